@@ -1,0 +1,71 @@
+# The commands of docs/development.md. Each installs what it needs through scripts/setup.
+
+MAKEFLAGS += --no-print-directory
+TOOLS := $(shell scripts/tools-dir)
+PREFIX := $(CURDIR)/build/prefix
+CARGO_FLAGS := --release --locked --features zkstreams/shared
+BIN := target/release
+OUT ?= build/bench.tsv
+
+# The native library is built once, and every crate links that one.
+export ZKSTREAMS_LIB_DIR := $(PREFIX)/lib
+export LD_LIBRARY_PATH := $(PREFIX)/lib$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
+export ZKSTREAMS_BASELINES := $(CURDIR)/build/baselines
+# The references that the benchmark compares with need these instructions to be at their fastest.
+export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
+
+.PHONY: demo test lint format bindings vectors bench gpu-bundle configure native programs test-programs baselines clean
+
+demo: programs
+	$(BIN)/zkstreams-demo
+
+test: test-programs
+	scripts/run-tests
+
+lint: native
+	scripts/setup lint
+	scripts/lint
+
+format:
+	scripts/setup lint
+	scripts/lint --fix
+
+bindings:
+	scripts/setup lint
+	cargo run --quiet -p zkstreams-bindings write
+
+vectors: programs
+	$(if $(DIR),,$(error name the folder: make vectors DIR=path))
+	@$(BIN)/zkstreams-vectors '$(DIR)'
+
+bench: programs baselines
+	$(BIN)/zkstreams-bench '$(OUT)' $(CASES)
+
+gpu-bundle: export ZKSTREAMS_CUDA_ARCHS ?= 90
+gpu-bundle: test-programs baselines
+	scripts/gpu-bundle
+
+# The architectures are remembered, so that changing between targets does not compile the kernels again.
+configure:
+	scripts/setup build test
+	@cmake -S . -B build/native -G Ninja --log-level=WARNING -DZKSTREAMS_TESTS=ON -DCMAKE_INSTALL_PREFIX='$(PREFIX)' \
+	  -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_INSTALL_MESSAGE=NEVER -DZKSTREAMS_ORACLE='$(CURDIR)/$(BIN)/liboracle.a' \
+	  $${ZKSTREAMS_CUDA_ARCHS:+"-DZKSTREAMS_CUDA_ARCHS=$$ZKSTREAMS_CUDA_ARCHS"} >/dev/null
+
+native: configure
+	cmake --build build/native --target install
+
+programs: native
+	cargo build $(CARGO_FLAGS)
+
+test-programs: programs
+	cmake --build build/native --target zks_tests zks_c_client
+	cargo test $(CARGO_FLAGS) --no-run
+
+baselines: configure
+	mkdir -p '$(ZKSTREAMS_BASELINES)'
+	$(MAKE) -j$$(nproc) -f rust/bench/baselines/Makefile NVCC="$$(scripts/find-nvcc)" ARCHS="$$ZKSTREAMS_CUDA_ARCHS" \
+	  OUT='$(ZKSTREAMS_BASELINES)'
+
+clean:
+	rm -rf build dist target

@@ -1,0 +1,132 @@
+// The seam between the library and the hardware, shaped like the CUDA runtime. A driver orders nothing by itself:
+// everything above it is the same code for GPUs, for the CPU backend and for the tests' strict driver.
+//
+// Every method may be called from any thread, reports failure by throwing Error, and leaves the thread's current
+// device as it was.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "driver/error.hpp"
+
+namespace zks {
+
+enum class Backend : uint8_t { kCpu, kCuda };
+
+enum class MemoryKind : uint8_t {
+  kDevice,   // on one device
+  kPinned,   // on the host, mapped into every device
+  kManaged,  // migrates to whoever touches it
+};
+
+enum class Timing : uint8_t { kOff, kOn };
+
+enum class Side : uint8_t { kHost, kDevice };
+
+struct DeviceProperties {
+  std::string name;
+  size_t memory_bytes = 0;
+  size_t shared_memory_per_block = 0;
+  size_t l2_bytes = 0;
+  uint32_t multiprocessors = 0;
+  uint32_t clock_khz = 0;
+  uint32_t compute_capability = 0;  // 90 for sm_90
+  bool concurrent_managed_access = false;
+};
+
+struct StreamRef {
+  int device;
+  void* native;
+};
+
+struct EventRef {
+  int device;
+  void* native;
+};
+
+// The shape of a copy: `rows` runs of `width` bytes, whose starts are a pitch apart on each side.
+struct Rect {
+  size_t width;
+  size_t rows = 1;
+  size_t to_pitch = width;
+  size_t from_pitch = width;
+};
+
+class Driver {
+ public:
+  Driver() = default;
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  virtual ~Driver() = default;
+
+  virtual Backend backend() const = 0;
+  virtual int device_count() = 0;
+  virtual DeviceProperties properties(int device) = 0;
+  // Lets `device` reach the memory that `allocate` gives on `peer`, if the pair allows it.
+  virtual bool enable_peer_access(int device, int peer) = 0;
+
+  // Streams and events may be destroyed with work in flight, which still runs.
+  virtual StreamRef create_stream(int device) = 0;
+  virtual void destroy(StreamRef stream) = 0;
+  virtual void synchronize(StreamRef stream) = 0;
+  // Fails unless `stream` is a caller's stream that this library can work on.
+  virtual void check_foreign(StreamRef stream) = 0;
+
+  virtual EventRef create_event(int device, Timing timing) = 0;
+  virtual void destroy(EventRef event) = 0;
+  // Both must be on one device.
+  virtual void record(EventRef event, StreamRef stream) = 0;
+  // Waits for the event's latest recording, which may be on another device.
+  virtual void wait(StreamRef stream, EventRef event) = 0;
+  virtual bool is_done(EventRef event) = 0;
+  virtual void synchronize(EventRef event) = 0;
+  virtual float elapsed_ms(EventRef start, EventRef end) = 0;
+
+  // Device memory is valid from its allocation to its release in the order of these streams.
+  virtual void* allocate(StreamRef stream, size_t bytes) = 0;
+  virtual void release(StreamRef stream, void* address) = 0;
+  // Returns released memory to the system.
+  virtual void trim(int device) = 0;
+  virtual size_t free_bytes(int device) = 0;
+
+  // Pinned and managed memory is valid at once, and must be idle when it is released.
+  virtual void* allocate_shared(int device, MemoryKind kind, size_t bytes) = 0;
+  virtual void release_shared(int device, MemoryKind kind, void* address) = 0;
+  virtual void pin(int device, void* address, size_t bytes) = 0;
+  virtual void unpin(int device, void* address) = 0;
+  virtual void prefetch(StreamRef stream, const void* address, size_t bytes, Side side) = 0;
+
+  // Neither side is pageable, and the stream's device reaches both.
+  virtual void copy(StreamRef stream, void* to, const void* from, Rect rect) = 0;
+  virtual void fill(StreamRef stream, void* address, uint8_t value, size_t bytes) = 0;
+  // On a GPU, `body` runs now and launches kernels. Elsewhere it runs in stream order and does the work itself, so it
+  // must capture by value.
+  virtual void launch(StreamRef stream, std::function<void()> body) = 0;
+  // Between these two, the calling thread may put work of its own on the stream. They nest.
+  virtual void begin_foreign_work(StreamRef stream) = 0;
+  virtual void end_foreign_work() = 0;
+};
+
+std::unique_ptr<Driver> make_cpu_driver();
+// Fails with the cause and the cure if this build has no CUDA.
+std::unique_ptr<Driver> make_cuda_driver();
+
+// The number of GPUs: zero only if the build has no CUDA, no driver is installed or no device is visible.
+int visible_gpu_count();
+
+void copy_rect(void* to, const void* from, Rect rect);
+
+// Marks a stretch of host code for profilers.
+class TraceRange {
+ public:
+  explicit TraceRange(const char* name);
+  TraceRange(const TraceRange&) = delete;
+  TraceRange& operator=(const TraceRange&) = delete;
+  ~TraceRange();
+};
+
+}  // namespace zks

@@ -1,0 +1,328 @@
+// A most-significant-digit radix sort in two passes, then a counting sort of the pieces by length.
+//
+// Each pass counts and then scatters, in tiles of a fixed size whatever the buckets' sizes are, so skewed scalars cost
+// no more than uniform ones. Order within a bucket does not matter and zero digits are dropped, which lets this move
+// about a third of the bytes of a general radix sort.
+#include <cub/block/block_scan.cuh>
+
+#include "driver/executor.cuh"
+#include "msm/arrange.hpp"
+
+namespace zks {
+namespace {
+
+constexpr uint32_t kThreads = 512;
+constexpr uint32_t kPerThread = kSortTile / kThreads;
+constexpr uint32_t kMaxClasses = 1 << kMaxSortBits;
+constexpr uint32_t kClassesPerThread = kMaxClasses / kThreads;
+constexpr uint32_t kLengths = Cutting::kMaxLength + 1;
+constexpr uint32_t kAllLanes = UINT32_MAX;
+
+// Arrangement::counters. Everything before `bucket_cursors` starts as zero.
+struct Counters {
+  uint32_t* length_counts;
+  uint32_t* length_cursors;
+  uint32_t* bin_sizes;
+  uint32_t* bucket_sizes;
+  uint32_t* bucket_cursors;
+  uint32_t* bin_cursors;
+  // These two have one more value, the total.
+  uint32_t* bin_starts;
+  uint32_t* bin_first_tiles;
+
+  __host__ __device__ explicit Counters(const Arrangement& job)
+      : length_counts(job.counters + Arrangement::kTotalsWords),
+        length_cursors(length_counts + kLengths),
+        bin_sizes(length_cursors + kLengths),
+        bucket_sizes(bin_sizes + job.bins()),
+        bucket_cursors(bucket_sizes + job.cutting.bucket_count),
+        bin_cursors(bucket_cursors + job.cutting.bucket_count),
+        bin_starts(bin_cursors + job.bins()),
+        bin_first_tiles(bin_starts + job.bins() + 1) {}
+};
+
+// A tile of one segment's digits. Its classes are the bins of that window.
+class DigitTile {
+ public:
+  __device__ explicit DigitTile(const Arrangement& job) : job_(job) {
+    const uint32_t tiles = (job.length + kSortTile - 1) / kSortTile;
+    const uint32_t segment = blockIdx.x / tiles;
+    const uint32_t offset = blockIdx.x % tiles * kSortTile;
+    const uint32_t set = segment / job.windows.rows % job.windows.sets;
+    size = lesser(job.length - offset, uint32_t{kSortTile});
+    classes = 1U << (job.windows.bits(set) - 1 - job.fine_bits);
+    first_bucket_ = job.windows.first_bucket(segment / job.windows.rows / job.windows.sets, set);
+    first_point_ = job.first_point(segment) + offset;
+    digits_ = job.entries + segment * job.length + offset;
+  }
+
+  __device__ uint32_t* counts() const { return Counters(job_).bin_sizes + (first_bucket_ >> job_.fine_bits); }
+  __device__ uint32_t* cursors() const { return Counters(job_).bin_cursors + (first_bucket_ >> job_.fine_bits); }
+  __device__ uint32_t key(uint32_t i) const { return digits_[i]; }
+  __device__ uint32_t class_of(uint32_t key) const { return ((key & ~kNegative) - first_bucket_) >> job_.fine_bits; }
+
+  __device__ void emit(uint32_t position, uint32_t i) const {
+    const uint32_t digit = digits_[i];
+    job_.binned_entries[position] = (first_point_ + i) | (digit & kNegative);
+    job_.binned_buckets[position] = digit & ((1U << job_.fine_bits) - 1);
+  }
+
+  uint32_t size;
+  uint32_t classes;
+
+ private:
+  const Arrangement& job_;
+  uint32_t first_bucket_;
+  uint32_t first_point_;
+  const uint32_t* digits_;
+};
+
+// A tile of one bin's entries. Its classes are the buckets of that bin. Blocks past the last tile get an empty one.
+class BinTile {
+ public:
+  __device__ explicit BinTile(const Arrangement& job) : job_(job) {
+    const Counters counters(job);
+    // The last bin whose first tile is at or before this one; the block narrows the range kThreads-fold in each step.
+    uint32_t bin = 0;
+    for (uint32_t range = job.bins() + 1; range > 1;) {
+      range = (range + kThreads - 1) / kThreads;
+      const uint32_t probe = bin + threadIdx.x * range;
+      bin += (__syncthreads_count(probe <= job.bins() && counters.bin_first_tiles[probe] <= blockIdx.x) - 1) * range;
+    }
+    begin_ = counters.bin_starts[bin] + (blockIdx.x - counters.bin_first_tiles[bin]) * kSortTile;
+    size = bin < job.bins() ? lesser(counters.bin_starts[bin + 1] - begin_, uint32_t{kSortTile}) : 0;
+    classes = 1U << job.fine_bits;
+    first_bucket_ = bin << job.fine_bits;
+  }
+
+  __device__ uint32_t* counts() const { return Counters(job_).bucket_sizes + first_bucket_; }
+  __device__ uint32_t* cursors() const { return Counters(job_).bucket_cursors + first_bucket_; }
+  __device__ uint32_t key(uint32_t i) const { return job_.binned_buckets[begin_ + i]; }
+  __device__ uint32_t class_of(uint32_t key) const { return key; }
+  __device__ void emit(uint32_t position, uint32_t i) const { job_.entries[position] = job_.binned_entries[begin_ + i]; }
+
+  uint32_t size;
+  uint32_t classes;
+
+ private:
+  const Arrangement& job_;
+  uint32_t first_bucket_;
+  uint32_t begin_;
+};
+
+__device__ void clear(uint32_t* histogram, uint32_t classes) {
+  for (uint32_t i = threadIdx.x; i < classes; i += blockDim.x) histogram[i] = 0;
+  __syncthreads();
+}
+
+__device__ void flush(const uint32_t* histogram, uint32_t classes, uint32_t* counts) {
+  __syncthreads();
+  for (uint32_t i = threadIdx.x; i < classes; i += blockDim.x) {
+    if (histogram[i] != 0) atomicAdd(counts + i, histogram[i]);
+  }
+}
+
+template <class Tile>
+__global__ void __launch_bounds__(kThreads) count_classes(const __grid_constant__ Arrangement job) {
+  __shared__ uint32_t histogram[kMaxClasses];
+  await_previous_kernel();
+  const Tile tile(job);
+  if (tile.size == 0) return;
+  uint32_t keys[kPerThread];
+#pragma unroll
+  for (uint32_t k = 0; k < kPerThread; ++k) {
+    keys[k] = k * kThreads + threadIdx.x < tile.size ? tile.key(k * kThreads + threadIdx.x) : kZeroDigit;
+  }
+  clear(histogram, tile.classes);
+#pragma unroll
+  for (const uint32_t key : keys) {
+    if (key != kZeroDigit) atomicAdd(&histogram[tile.class_of(key)], 1);
+  }
+  flush(histogram, tile.classes, tile.counts());
+}
+
+// Orders the tile by class in shared memory, so that each class leaves as one run.
+template <class Tile>
+__global__ void __launch_bounds__(kThreads, 3) scatter_classes(const __grid_constant__ Arrangement job) {
+  using Scan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage scan_storage;
+  __shared__ uint32_t histogram[kMaxClasses];
+  // The class in the upper half, and the index within the tile in the lower.
+  __shared__ uint32_t ordered[kSortTile];
+  await_previous_kernel();
+  const Tile tile(job);
+  if (tile.size == 0) return;
+
+  // The class in the upper half, and then the rank within the class in the lower.
+  uint32_t ranked[kPerThread];
+#pragma unroll
+  for (uint32_t k = 0; k < kPerThread; ++k) {
+    ranked[k] = k * kThreads + threadIdx.x < tile.size ? tile.key(k * kThreads + threadIdx.x) : kZeroDigit;
+  }
+  clear(histogram, tile.classes);
+#pragma unroll
+  for (uint32_t& item : ranked) {
+    if (item == kZeroDigit) continue;
+    const uint32_t own = tile.class_of(item);
+    item = own << 16 | atomicAdd(&histogram[own], 1);
+  }
+  __syncthreads();
+
+  uint32_t sizes[kClassesPerThread];
+  uint32_t starts[kClassesPerThread];
+  uint32_t total = 0;
+#pragma unroll
+  for (uint32_t k = 0; k < kClassesPerThread; ++k) {
+    const uint32_t own = k * kThreads + threadIdx.x;
+    sizes[k] = own < tile.classes ? histogram[own] : 0;
+  }
+  // The classes may come in any order, so each thread's are simply put together.
+  Scan(scan_storage).ExclusiveSum(sizes, starts, total);
+  uint32_t targets[kClassesPerThread];
+#pragma unroll
+  for (uint32_t k = 0; k < kClassesPerThread; ++k) {
+    if (sizes[k] == 0) continue;
+    histogram[k * kThreads + threadIdx.x] = starts[k];
+    targets[k] = atomicAdd(tile.cursors() + k * kThreads + threadIdx.x, sizes[k]) - starts[k];
+  }
+  __syncthreads();
+#pragma unroll
+  for (uint32_t k = 0; k < kPerThread; ++k) {
+    if (ranked[k] == kZeroDigit) continue;
+    ordered[histogram[ranked[k] >> 16] + (ranked[k] & 0xffff)] = (ranked[k] & 0xffff0000) | (k * kThreads + threadIdx.x);
+  }
+  __syncthreads();
+#pragma unroll
+  for (uint32_t k = 0; k < kClassesPerThread; ++k) {
+    if (sizes[k] != 0) histogram[k * kThreads + threadIdx.x] = targets[k];
+  }
+  __syncthreads();
+#pragma unroll 4
+  for (uint32_t i = threadIdx.x; i < total; i += kThreads) tile.emit(histogram[ordered[i] >> 16] + i, ordered[i] & 0xffff);
+}
+
+// One block gives every bin its first entry and its first tile.
+__global__ void __launch_bounds__(1024) place_bins(const __grid_constant__ Arrangement job) {
+  constexpr uint32_t kItems = 8;
+  using Scan = cub::BlockScan<uint64_t, 1024, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage scan_storage;
+  await_previous_kernel();
+  const Counters counters(job);
+  uint64_t before = 0;
+  for (uint32_t base = 0; base <= job.bins(); base += 1024 * kItems) {
+    const uint32_t first = base + threadIdx.x * kItems;
+    // Tiles in the upper half, entries in the lower.
+    uint64_t both[kItems];
+#pragma unroll
+    for (uint32_t k = 0; k < kItems; ++k) {
+      const uint32_t size = first + k < job.bins() ? counters.bin_sizes[first + k] : 0;
+      both[k] = uint64_t{(size + kSortTile - 1) / kSortTile} << 32 | size;
+    }
+    uint64_t total = 0;
+    Scan(scan_storage).ExclusiveSum(both, both, total);
+#pragma unroll
+    for (uint32_t k = 0; k < kItems; ++k) {
+      if (first + k > job.bins()) break;
+      const auto start = static_cast<uint32_t>(before + both[k]);
+      counters.bin_starts[first + k] = start;
+      counters.bin_first_tiles[first + k] = static_cast<uint32_t>((before + both[k]) >> 32);
+      (first + k < job.bins() ? counters.bin_cursors[first + k] : job.totals->entries) = start;
+    }
+    before += total;
+    __syncthreads();
+  }
+}
+
+// A block takes kMaxClasses buckets, which are whole bins. It gives each its first entry, and counts their pieces by
+// length.
+__global__ void __launch_bounds__(kThreads) place_buckets(const __grid_constant__ Arrangement job) {
+  using Scan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage scan_storage;
+  __shared__ uint32_t histogram[kLengths];
+  await_previous_kernel();
+  const Counters counters(job);
+  const uint32_t first = blockIdx.x * kMaxClasses + threadIdx.x * kClassesPerThread;
+  const uint32_t cap = job.cutting.cap(job.totals->entries);
+  const uint32_t block_start = counters.bin_starts[blockIdx.x * kMaxClasses >> job.fine_bits];
+  uint32_t sizes[kClassesPerThread];
+  uint32_t starts[kClassesPerThread];
+#pragma unroll
+  for (uint32_t k = 0; k < kClassesPerThread; ++k) {
+    sizes[k] = first + k < job.cutting.bucket_count ? counters.bucket_sizes[first + k] : 0;
+  }
+  clear(histogram, kLengths);
+  Scan(scan_storage).ExclusiveSum(sizes, starts);
+#pragma unroll
+  for (uint32_t k = 0; k < kClassesPerThread; ++k) {
+    if (first + k >= job.cutting.bucket_count) break;
+    counters.bucket_cursors[first + k] = block_start + starts[k];
+    const BucketCut cut{first + k, 0, sizes[k], cap, job.cutting.buckets};
+    if (cut.has_last()) atomicAdd(&histogram[cut.last_length()], 1);
+    if (cut.full() > 0) atomicAdd(&histogram[cap], cut.full());
+  }
+  flush(histogram, kLengths, counters.length_counts);
+}
+
+// A thread takes one bucket and writes its pieces, longest first in the whole list: the lanes of a warp then have equal
+// work, and the device ends on the shortest pieces.
+__global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ Arrangement job) {
+  using Scan = cub::BlockScan<uint32_t, kLengths, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage scan_storage;
+  __shared__ uint32_t histogram[kLengths];
+  await_previous_kernel();
+  const Counters counters(job);
+  const uint32_t bucket = blockIdx.x * kLengths + threadIdx.x;
+  const bool exists = bucket < job.cutting.bucket_count;
+  const uint32_t size = exists ? counters.bucket_sizes[bucket] : 0;
+  // The scatter has moved each cursor to its bucket's end.
+  const BucketCut cut{bucket, exists ? counters.bucket_cursors[bucket] - size : 0, size,
+                      job.cutting.cap(job.totals->entries), job.cutting.buckets};
+  const bool has_last = exists && cut.has_last();
+
+  clear(histogram, kLengths);
+  const uint32_t last_rank = has_last ? atomicAdd(&histogram[cut.last_length()], 1) : 0;
+  const uint32_t full_rank = cut.full() > 0 ? atomicAdd(&histogram[cut.cap], cut.full()) : 0;
+  const uint32_t first_slot = cut.full() > 0 ? atomicAdd(&job.totals->slots, cut.slots()) : 0;
+  const uint32_t length = kLengths - 1 - threadIdx.x;
+  uint32_t longer = 0;
+  uint32_t pieces = 0;
+  Scan(scan_storage).ExclusiveSum(counters.length_counts[length], longer, pieces);
+  if (bucket == 0) job.totals->pieces = pieces;
+  __syncthreads();
+  if (histogram[length] != 0) histogram[length] = longer + atomicAdd(counters.length_cursors + length, histogram[length]);
+  __syncthreads();
+
+  const uint32_t first_sum = job.cutting.bucket_count + first_slot;
+  if (has_last) store(job.pieces + histogram[cut.last_length()] + last_rank, cut.piece(cut.full(), first_sum));
+  // One bucket may hold every entry, so the warp writes each cut bucket's pieces together.
+  for (uint32_t waiting = __ballot_sync(kAllLanes, cut.full() > 0); waiting != 0; waiting &= waiting - 1) {
+    const auto take = [lane = __ffs(static_cast<int>(waiting)) - 1](uint32_t value) { return __shfl_sync(kAllLanes, value, lane); };
+    const BucketCut shared{take(bucket), take(cut.start), take(size), cut.cap, cut.buckets};
+    const uint32_t slot = take(first_slot);
+    Piece* full_pieces = job.pieces + histogram[cut.cap] + take(full_rank);
+    for (uint32_t i = threadIdx.x % 32; i < shared.full(); i += 32) {
+      store(full_pieces + i, shared.piece(i, job.cutting.bucket_count + slot));
+      if (i < shared.slots() / 2) store(job.merges + slot / 2 + i, shared.merge(slot));
+    }
+  }
+}
+
+}  // namespace
+
+void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
+  const uint32_t buckets = arrangement.cutting.bucket_count;
+  const size_t zeroed = Counters(arrangement).bucket_cursors - arrangement.counters;
+  check_cuda(cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
+             "clearing counters");
+  const Grid digit_tiles{arrangement.segments() * ceil_div(arrangement.length, kSortTile), kThreads};
+  const Grid bin_tiles{uint64_t{arrangement.segments()} * arrangement.length / kSortTile + arrangement.bins(), kThreads};
+  run_kernel(launch, digit_tiles, count_classes<DigitTile>, arrangement);
+  run_kernel(launch, {1, 1024}, place_bins, arrangement);
+  run_kernel(launch, digit_tiles, scatter_classes<DigitTile>, arrangement);
+  run_kernel(launch, bin_tiles, count_classes<BinTile>, arrangement);
+  run_kernel(launch, {ceil_div(buckets, kMaxClasses), kThreads}, place_buckets, arrangement);
+  run_kernel(launch, bin_tiles, scatter_classes<BinTile>, arrangement);
+  run_kernel(launch, {ceil_div(buckets, kLengths), kLengths}, cut_buckets, arrangement);
+}
+
+}  // namespace zks

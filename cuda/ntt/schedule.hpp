@@ -1,0 +1,81 @@
+// How the stages of a transform are grouped into passes over memory and rounds in registers. Pure host logic.
+//
+// Stage s splits the data into 2^s blocks, and all butterflies of a block share one twiddle. So any run of stages is a
+// pass, no pass needs twiddles between it and the next, and the columns of a row-major matrix are just more low bits.
+#pragma once
+
+#include <vector>
+
+#include "math/bits.hpp"
+
+namespace zks {
+
+enum class Network : uint8_t {
+  kCooleyTukey,     // natural in, bit-reversed out: stages from first to last, (a + w b, a - w b)
+  kGentlemanSande,  // bit-reversed in, natural out: stages from last to first, (a + b, (a - b) w)
+};
+
+// How a field's kernel is shaped.
+struct Tuning {
+  // A thread holds 2^log_values elements. More means fewer trips through shared memory, and more registers.
+  uint32_t log_values;
+  // The largest tile bounds the stages of a pass. Smaller tiles wait less at barriers.
+  uint32_t max_log_tile;
+  uint32_t preferred_log_tile;
+  // A pass with a stride reads runs of at least this many elements.
+  uint32_t min_log_run;
+  uint32_t element_bytes;
+
+  // A tile lies in shared memory as planes of units, with one unit of padding after every 128 bytes.
+  ZKS_INLINE constexpr uint32_t unit_bytes() const { return lesser(element_bytes, 16U); }
+  ZKS_INLINE constexpr uint32_t padded(uint32_t index) const { return index + index / (128 / unit_bytes()); }
+  ZKS_INLINE constexpr uint32_t shared_bytes(uint32_t log_tile) const { return padded(1U << log_tile) * element_bytes; }
+};
+
+ZKS_INLINE constexpr Tuning tuning_for(uint32_t element_bytes) {
+  if (element_bytes == 4) return {5, 14, 12, 4, element_bytes};
+  if (element_bytes == 8) return {4, 13, 11, 2, element_bytes};
+  return {2, 10, 9, 0, element_bytes};
+}
+
+// A thread holds the points that differ in bits [shift, shift + log_values), and runs the stages of the lowest `stages`
+// of those bits.
+struct Round {
+  uint8_t shift;
+  uint8_t stages;
+};
+
+// An element's index is (outer, point, inner). The pass transforms along `point`; a block takes a tile with every
+// point, 2^log_tile_inner inner and 2^log_tile_outer outer positions.
+struct Pass {
+  static constexpr uint32_t kMaxRounds = 6;
+
+  uint32_t first_stage;
+  uint32_t stages;
+  uint64_t inner;
+  uint32_t log_tile_inner;
+  uint32_t log_tile_outer;
+  // Zero for a pass of fewer than log_values stages, which has its own kernel.
+  uint32_t round_count;
+  Round rounds[kMaxRounds];
+
+  ZKS_INLINE uint32_t log_tile() const { return log_tile_outer + stages + log_tile_inner; }
+};
+
+struct Workload {
+  uint32_t log_size;
+  // The stages before this one are not run.
+  uint32_t first_stage;
+  uint64_t columns;
+  uint64_t width;
+};
+
+struct Machine {
+  uint32_t multiprocessors;
+  size_t shared_memory_per_block;
+};
+
+// At least one pass, in the order they run.
+std::vector<Pass> schedule_passes(Network network, Workload work, Tuning tuning, Machine machine);
+
+}  // namespace zks

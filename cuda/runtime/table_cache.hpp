@@ -1,0 +1,44 @@
+// Read-only tables that stay on a device between calls, such as twiddles.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace zks {
+
+class Allocation;
+class Device;
+class Span;
+class Stream;
+
+// Holds at most a quarter of the device's memory or of its limit, dropping the least recently used table first.
+// Dropping a table that is in use is safe: its memory is freed after that work. Thread-safe.
+class TableCache {
+ public:
+  explicit TableCache(Device& device) : device_(device) {}
+
+  // The table with this key. A missing one is allocated, and `build` enqueues the work that fills it.
+  Span get(const std::string& key, size_t bytes, const std::function<void(const Span&)>& build);
+
+  void clear();
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_ptr<Allocation> table;
+  };
+
+  std::shared_ptr<Stream> home();
+
+  Device& device_;
+  std::mutex mutex_;
+  // Most recently used first.
+  std::list<Entry> entries_;
+  // The cache's own, because a table must not keep a caller's adopted stream in use.
+  std::shared_ptr<Stream> home_;
+};
+
+}  // namespace zks

@@ -1,0 +1,208 @@
+#include "runtime/transfer.hpp"
+
+#include <algorithm>
+
+#include "runtime/staging.hpp"
+
+namespace zks {
+namespace {
+
+// One thread copies about 7 GB/s, and PCIe 5 carries 50.
+constexpr size_t kMaxStagingThreads = 12;
+// Less than this is copied before another thread would have started.
+constexpr size_t kMinChunkBytes = 1 << 20;
+
+// A part of a rectangle that fits one staging slot: whole rows, or a run within one row.
+struct Piece {
+  size_t row;
+  size_t rows;
+  size_t column;
+  size_t width;
+
+  size_t offset(size_t pitch) const { return row * pitch + column; }
+};
+
+class Pieces {
+ public:
+  Pieces(Rect rect, size_t item_bytes) : rect_(rect) {
+    const size_t wanted = std::clamp(rect.width * rect.rows / threads(), kMinChunkBytes, StagingRing::kSlotBytes);
+    width_ = std::min(rect.width, std::max(wanted / item_bytes, size_t{1}) * item_bytes);
+    rows_ = width_ == rect.width ? std::max<size_t>(wanted / width_, 1) : 1;
+  }
+
+  size_t size() const { return per_row() * ceil_div(rect_.rows, rows_); }
+
+  Piece operator[](size_t index) const {
+    const size_t row = index / per_row() * rows_;
+    const size_t column = index % per_row() * width_;
+    return {row, std::min(rows_, rect_.rows - row), column, std::min(width_, rect_.width - column)};
+  }
+
+  static size_t threads() { return std::min(host_cores(), kMaxStagingThreads); }
+
+ private:
+  size_t per_row() const { return ceil_div(rect_.width, width_); }
+
+  Rect rect_;
+  size_t width_;
+  size_t rows_;
+};
+
+using PieceHandler = std::function<void(const Piece&, StagingRing::Lease&)>;
+
+void for_each_piece(Stream& stream, const Pieces& pieces, size_t threads, const PieceHandler& handle) {
+  parallel_for(pieces.size(), threads, [&](size_t index) {
+    StagingRing::Lease slot(stream.device().platform().staging(), stream.device());
+    handle(pieces[index], slot);
+  });
+}
+
+void stage_in(Stream& stream, const Span& to, Rect rect, size_t item_bytes,
+              const std::function<void(const Piece&, std::byte*)>& produce) {
+  ordered(stream, {writes(to)}, Length::kLong, [&] {
+    for_each_piece(stream, Pieces(rect, item_bytes), Pieces::threads(), [&](const Piece& piece, auto& slot) {
+      produce(piece, slot.address());
+      slot.copy(stream, to.address() + piece.offset(rect.to_pitch), slot.address(),
+                {piece.width, piece.rows, rect.to_pitch, piece.width});
+    });
+  });
+}
+
+void stage_out(Stream& stream, const Span& from, Rect rect, size_t item_bytes,
+               const std::function<void(const Piece&, std::byte*)>& consume) {
+  ordered(stream, {reads(from)}, Length::kShort, [&] {
+    const Pieces pieces(rect, item_bytes);
+    // Waiting for a long computation with every slot in hand would stall other threads' transfers.
+    if (pieces.size() > 1) stream.synchronize(stream.advance());
+    for_each_piece(stream, pieces, Pieces::threads(), [&](const Piece& piece, auto& slot) {
+      slot.copy(stream, slot.address(), from.address() + piece.offset(rect.from_pitch),
+                {piece.width, piece.rows, piece.width, rect.from_pitch});
+      slot.await();
+      consume(piece, slot.address());
+    });
+  });
+}
+
+// Between devices that are not peers. Each side runs on a stream of its own device.
+void copy_through_host(Stream& receiver, Stream& sender, const Span& to, const Span& from, Rect rect) {
+  ordered(sender, {reads(from)}, Length::kLong, [&] {
+    ordered(receiver, {writes(to)}, Length::kLong, [&] {
+      for_each_piece(receiver, Pieces(rect, 1), 1, [&](const Piece& piece, auto& slot) {
+        slot.copy(sender, slot.address(), from.address() + piece.offset(rect.from_pitch),
+                  {piece.width, piece.rows, piece.width, rect.from_pitch});
+        slot.copy(receiver, to.address() + piece.offset(rect.to_pitch), slot.address(),
+                  {piece.width, piece.rows, rect.to_pitch, piece.width});
+      });
+    });
+  });
+}
+
+// The stream must be on the device of one side, unless both are visible to all.
+void check_placement(const Stream& stream, const Span& to, const Span& from) {
+  Device& device = stream.device();
+  const bool on_one_side = to.owner() == &device || from.owner() == &device;
+  for (const auto& [span, name] : {std::pair{&to, "destination"}, std::pair{&from, "source"}}) {
+    if (span->allocation() == nullptr) continue;
+    const Device& place = span->allocation()->device();
+    if (&place.platform() != &device.platform() || (span->owner() != nullptr && !on_one_side)) {
+      fail(Status::kWrongDevice, name, " is on ", place, " but the stream is on ", device);
+    }
+  }
+}
+
+void copy_rows(Stream& stream, const Span& to, const Span& from, Rect rect) {
+  if (to.is_pageable() && from.is_pageable()) {
+    if (DryRun::active() == nullptr) copy_rect(to.address(), from.address(), rect);
+  } else if (from.is_pageable()) {
+    stage_in(stream, to, rect, 1, [&](const Piece& piece, std::byte* slot) {
+      copy_rect(slot, from.address() + piece.offset(rect.from_pitch),
+                {piece.width, piece.rows, piece.width, rect.from_pitch});
+    });
+  } else if (to.is_pageable()) {
+    stage_out(stream, from, rect, 1, [&](const Piece& piece, std::byte* slot) {
+      copy_rect(to.address() + piece.offset(rect.to_pitch), slot, {piece.width, piece.rows, rect.to_pitch, piece.width});
+    });
+  } else if (reach(stream.device(), from) == Reach::kNone) {
+    copy_through_host(stream, from.allocation()->home().outbound(), to, from, rect);
+  } else if (reach(stream.device(), to) == Reach::kNone) {
+    copy_through_host(to.allocation()->home().inbound(), stream, to, from, rect);
+  } else {
+    ordered(stream, {reads(from), writes(to)}, length_for(rect.width * rect.rows),
+            [&] { stream.driver().copy(stream.ref(), to.address(), from.address(), rect); });
+  }
+}
+
+void check_same_size(const Span& to, const Span& from) {
+  if (to.size() != from.size()) {
+    fail(Status::kLengthMismatch, "destination has ", to.size(), " bytes but source has ", from.size());
+  }
+}
+
+void check_staged(const Stream& stream, const Span& span, size_t item_bytes) {
+  check_kernel_operand(stream, span, 1, "the device side of a transfer");
+  if (item_bytes > StagingRing::kSlotBytes) fail(Status::kInternal, "an item of ", item_bytes, " bytes cannot be staged");
+}
+
+}  // namespace
+
+void copy(Stream& stream, const Span& to, const Span& from) {
+  check_same_size(to, from);
+  copy(stream, to, from, {to.size()});
+}
+
+void copy_on_host(const Span& to, const Span& from) {
+  check_same_size(to, from);
+  check_disjoint(to, "destination", from, "source");
+  if (!to.empty() && DryRun::active() == nullptr) std::memcpy(to.address(), from.address(), to.size());
+}
+
+void copy(Stream& stream, const Span& to, const Span& from, Rect rect) {
+  if (rect.width == 0 || rect.rows == 0) return;
+  const Span written = to.slice(0, (rect.rows - 1) * rect.to_pitch + rect.width);
+  const Span read = from.slice(0, (rect.rows - 1) * rect.from_pitch + rect.width);
+  check_placement(stream, written, read);
+  check_disjoint(written, "destination", read, "source");
+  const bool contiguous = rect.rows == 1 || (rect.to_pitch == rect.width && rect.from_pitch == rect.width);
+  copy_rows(stream, written, read, contiguous ? Rect{rect.width * rect.rows} : rect);
+}
+
+void fill(Stream& stream, const Span& span, uint8_t value) {
+  if (check_kernel_operand(stream, span, 1, "destination") == 0) return;
+  ordered(stream, {writes(span)}, length_for(span.size()),
+          [&] { stream.driver().fill(stream.ref(), span.address(), value, span.size()); });
+}
+
+void upload(Stream& stream, const Span& to, size_t item_bytes, const ChunkHandler& produce) {
+  if (to.empty()) return;
+  check_staged(stream, to, item_bytes);
+  stage_in(stream, to, {to.size()}, item_bytes,
+           [&](const Piece& piece, std::byte* slot) { produce(piece.column, {slot, piece.width}); });
+}
+
+void download(Stream& stream, const Span& from, size_t item_bytes, const ChunkHandler& consume) {
+  if (from.empty()) return;
+  check_staged(stream, from, item_bytes);
+  stage_out(stream, from, {from.size()}, item_bytes,
+            [&](const Piece& piece, std::byte* slot) { consume(piece.column, {slot, piece.width}); });
+}
+
+void prefetch(Stream& stream, const Span& span, Side side) {
+  check_kernel_operand(stream, span, 1, "memory");
+  if (span.empty() || span.allocation()->kind() != MemoryKind::kManaged) return;
+  ordered(stream, {reads(span)}, Length::kLong,
+          [&] { stream.driver().prefetch(stream.ref(), span.address(), span.size(), side); });
+}
+
+void await_host_access(const Span& span, Mode mode) {
+  if (span.owner() != nullptr) {
+    fail(Status::kInvalidArgument, "memory is on ", *span.owner(), ", where the host cannot access it");
+  }
+  if (span.allocation() != nullptr) span.allocation()->await_host_access(span.offset(), span.offset() + span.size(), mode);
+}
+
+bool is_ready_for_host(const Span& span, Mode mode) {
+  return std::ranges::all_of(span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, nullptr),
+                             [](const Use& use) { return use.stream->has_reached(use.tick); });
+}
+
+}  // namespace zks

@@ -1,0 +1,114 @@
+// Kernels that only move elements. They pass square tiles through shared memory, so that both sides are coalesced.
+#pragma once
+
+#include "driver/executor.hpp"
+
+namespace zks {
+
+template <class T>
+struct Tile {
+  // Rows of 128 to 512 bytes.
+  static constexpr uint32_t kLogSide = sizeof(T) < 32 ? 5 : 4;
+  static constexpr uint32_t kSide = 1 << kLogSide;
+  static constexpr uint32_t kThreads = 256;
+  // One more column keeps a column's elements in different banks.
+  static constexpr uint32_t kBytes = kSide * (kSide + 1) * sizeof(T);
+
+  ZKS_INLINE static T* at(std::byte* shared, uint32_t row, uint32_t column) {
+    return reinterpret_cast<T*>(shared) + row * (kSide + 1) + column;
+  }
+};
+
+// A block transposes one tile of a row-major matrix.
+template <class T>
+struct Transpose {
+  static constexpr size_t kCost = 1;
+  static constexpr uint32_t kMaxThreads = Tile<T>::kThreads;
+  static constexpr uint32_t kSide = Tile<T>::kSide;
+
+  T* out;
+  const T* in;
+  uint64_t rows;
+  uint64_t columns;
+
+  Grid grid() const { return {ceil_div(rows, kSide) * ceil_div(columns, kSide), kMaxThreads, 2, Tile<T>::kBytes}; }
+
+  ZKS_HD void operator()(uint32_t phase, uint64_t block, uint32_t thread, std::byte* shared) const {
+    const uint64_t top = block / ceil_div(columns, kSide) * kSide;
+    const uint64_t left = block % ceil_div(columns, kSide) * kSide;
+    const uint32_t x = thread % kSide;
+    for (uint32_t y = thread / kSide; y < kSide; y += kMaxThreads / kSide) {
+      if (phase == 0 && top + y < rows && left + x < columns) {
+        store(Tile<T>::at(shared, y, x), load(in + (top + y) * columns + left + x));
+      } else if (phase == 1 && top + x < rows && left + y < columns) {
+        store(out + (left + y) * rows + top + x, load(Tile<T>::at(shared, x, y)));
+      }
+    }
+  }
+};
+
+// An index is (y, middle, x), and its reverse is (reversed x, reversed middle, reversed y). A block exchanges the tiles
+// of a middle and of its reverse, so the output may be the input.
+template <class T>
+struct ReverseTiles {
+  static constexpr size_t kCost = 1;
+  static constexpr uint32_t kMaxThreads = Tile<T>::kThreads;
+  static constexpr uint32_t kLogSide = Tile<T>::kLogSide;
+  static constexpr uint32_t kSide = Tile<T>::kSide;
+
+  T* out;
+  const T* in;
+  uint64_t out_stride;
+  uint64_t in_stride;
+  uint32_t middle_bits;
+
+  Grid grid(uint64_t columns) const { return {columns << middle_bits, kMaxThreads, 2, 2 * Tile<T>::kBytes}; }
+
+  ZKS_HD void operator()(uint32_t phase, uint64_t block, uint32_t thread, std::byte* shared) const {
+    const uint64_t column = block >> middle_bits;
+    const uint64_t middle = block & low_mask(middle_bits);
+    const uint64_t mirror = reverse_bits(middle, middle_bits);
+    if (mirror < middle) return;
+    const uint32_t x = thread % kSide;
+    for (uint32_t side = 0; side < (mirror == middle ? 1 : 2); ++side) {
+      std::byte* tile = shared + side * Tile<T>::kBytes;
+      for (uint32_t y = thread / kSide; y < kSide; y += kMaxThreads / kSide) {
+        const uint64_t index = (uint64_t{y} << middle_bits | (side == phase ? middle : mirror)) << kLogSide | x;
+        if (phase == 0) {
+          store(Tile<T>::at(tile, y, x), load(in + column * in_stride + index));
+        } else {
+          store(out + column * out_stride + index,
+                load(Tile<T>::at(tile, reverse_bits(x, kLogSide), reverse_bits(y, kLogSide))));
+        }
+      }
+    }
+  }
+};
+
+// For short columns and for rows of several elements: a thread exchanges one element with its mirror.
+template <class T>
+struct ReverseRows {
+  static constexpr size_t kCost = 1;
+
+  T* out;
+  const T* in;
+  uint64_t out_stride;
+  uint64_t in_stride;
+  uint64_t width;
+  uint32_t log_rows;
+
+  ZKS_HD void operator()(uint64_t i) const {
+    const uint64_t column = i / width >> log_rows;
+    const uint64_t row = i / width & low_mask(log_rows);
+    const uint64_t mirror = reverse_bits(row, log_rows);
+    if (mirror < row) return;
+    const T* source = in + column * in_stride + i % width;
+    T* target = out + column * out_stride + i % width;
+    const T first = load(source + row * width);
+    const T second = load(source + mirror * width);
+    store(target + row * width, second);
+    store(target + mirror * width, first);
+  }
+};
+
+}  // namespace zks

@@ -1,0 +1,528 @@
+/* The C ABI of zkstreams: MSM, NTT and data movement across the GPUs of one machine.
+ *
+ * Errors. Every call returns a status; after a failure, zks_last_error() has a message. Nothing aborts or throws. A call
+ * that rejects its arguments or lacks memory leaves its operands as they were.
+ *
+ * Handles. Everything that owns something is a handle, which is never reused: a null, stale or wrong-typed one is an
+ * error. Handles may be destroyed in any order, on any thread, and with work in flight.
+ *
+ * Ordering. Calls enqueue work and return. The library knows what each call reads and writes, and orders it after
+ * conflicting work on any stream. Ordinary host memory is never touched after the call that was given it returns.
+ *
+ * Threads. Any call may be made from any thread. As with host memory, two threads must not write, or read and write,
+ * the same bytes in calls that overlap in time.
+ *
+ * Structs that start with `struct_size` can grow. Zero them, set that member to their sizeof, and fill in the rest. */
+#ifndef ZKSTREAMS_H
+#define ZKSTREAMS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ZKS_API __attribute__((visibility("default")))
+
+/* ---- Versions and errors ---- */
+
+/* Grows with every addition. A program works with any library whose version is at least its header's. */
+#define ZKS_ABI_VERSION 1
+ZKS_API uint32_t zks_abi_version(void);
+
+typedef uint32_t zks_status;
+enum {
+  ZKS_OK = 0,
+  ZKS_INVALID_ARGUMENT = 1,
+  ZKS_LENGTH_MISMATCH = 2,
+  ZKS_WRONG_DEVICE = 3,
+  ZKS_UNKNOWN_DEVICE = 4,
+  ZKS_OUT_OF_MEMORY = 5,
+  ZKS_INVALID_HANDLE = 6,
+  ZKS_INVALID_POINT = 7,
+  /* This build, driver or device cannot do it. */
+  ZKS_UNSUPPORTED = 8,
+  /* The driver refused a call. The call's outputs are unspecified; later calls may work. */
+  ZKS_DEVICE_FAILURE = 9,
+  /* A device is lost, or this is a forked child. Only a new process helps. */
+  ZKS_MUST_RESTART = 10,
+  ZKS_INTERNAL_ERROR = 11
+};
+
+/* The message of this thread's latest failure, valid until its next one. */
+ZKS_API const char* zks_last_error(void);
+/* The index of the point, if that failure was ZKS_INVALID_POINT. */
+ZKS_API size_t zks_last_error_index(void);
+
+/* ---- Streams and devices ---- */
+
+typedef uint32_t zks_backend;
+enum { ZKS_BACKEND_CPU = 0, ZKS_BACKEND_CUDA = 1 };
+
+typedef struct zks_stream {
+  uint64_t id;
+} zks_stream;
+
+/* A borrowed list of one or more streams of one backend. */
+typedef struct zks_streams {
+  const zks_stream* members;
+  size_t count;
+} zks_streams;
+
+/* Zero only if the build has no CUDA, no driver is installed or no GPU is visible. */
+ZKS_API zks_status zks_gpu_count(size_t* count);
+
+/* One stream for each ordinal, or none. An ordinal may repeat. The CPU backend has the devices 0 to 1023. */
+ZKS_API zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size_t count, zks_stream* streams);
+/* Works on a caller's cudaStream_t, which must outlive the handle and all memory that was made or used with it. */
+ZKS_API zks_status zks_stream_adopt(int32_t ordinal, void* cuda_stream, zks_stream* stream);
+/* Another handle to the same stream. */
+ZKS_API zks_status zks_stream_share(zks_stream stream, zks_stream* shared);
+ZKS_API zks_status zks_stream_destroy(zks_stream stream);
+/* `cuda_stream` becomes null on the CPU backend. */
+ZKS_API zks_status zks_stream_describe(zks_stream stream, zks_backend* backend, int32_t* ordinal, void** cuda_stream);
+
+/* Blocks until the work so far has finished. */
+ZKS_API zks_status zks_streams_synchronize(zks_streams streams);
+/* Later work on every waiter runs after the work so far on every source. The host does not wait. */
+ZKS_API zks_status zks_streams_wait(zks_streams waiters, zks_streams sources);
+
+/* min(available, max(1, ceil(items / per_gpu))) */
+ZKS_API zks_status zks_active_count(size_t available, size_t items, size_t per_gpu, size_t* count);
+/* items / shards, plus one if index < items % shards */
+ZKS_API zks_status zks_shard_length(size_t items, size_t shards, size_t index, size_t* length);
+
+typedef struct zks_device_properties {
+  size_t struct_size;
+  char name[256];
+  size_t memory_bytes;
+  size_t shared_memory_per_block;
+  size_t l2_bytes;
+  uint32_t multiprocessors;
+  uint32_t clock_khz;
+  /* 90 for sm_90; zero on the CPU backend. */
+  uint32_t compute_capability;
+  uint32_t concurrent_managed_access;
+} zks_device_properties;
+
+ZKS_API zks_status zks_device_describe(zks_stream stream, zks_device_properties* properties);
+
+typedef struct zks_event {
+  uint64_t id;
+} zks_event;
+
+/* A new event that completes when the stream's work so far has. */
+ZKS_API zks_status zks_event_record(zks_stream stream, zks_event* event);
+ZKS_API zks_status zks_event_destroy(zks_event event);
+ZKS_API zks_status zks_event_is_done(zks_event event, uint32_t* done);
+ZKS_API zks_status zks_event_synchronize(zks_event event);
+/* Waits for both, which must be of one device. */
+ZKS_API zks_status zks_event_elapsed_ms(zks_event start, zks_event end, float* ms);
+ZKS_API zks_status zks_stream_wait_event(zks_stream stream, zks_event event);
+
+/* ---- Memory ---- */
+
+typedef uint32_t zks_memory;
+enum {
+  /* Ordinary host memory. */
+  ZKS_MEMORY_HOST = 0,
+  /* Inside one buffer, segment or append vector. Its bounds and device are checked. */
+  ZKS_MEMORY_LIBRARY = 1
+};
+
+/* A view. With zero bytes, its address is ignored. Kernels need elements aligned to their size, up to 16 bytes. */
+typedef struct zks_span {
+  void* address;
+  size_t bytes;
+  zks_memory memory;
+} zks_span;
+
+typedef struct zks_spans {
+  const zks_span* parts;
+  size_t count;
+} zks_spans;
+
+typedef uint32_t zks_kind;
+enum {
+  ZKS_KIND_DEVICE = 0,
+  /* Host memory that is mapped into every GPU. */
+  ZKS_KIND_PINNED = 1,
+  /* Refused if larger than the device's free memory, or without concurrent_managed_access. */
+  ZKS_KIND_MANAGED = 2
+};
+
+typedef struct zks_buffer {
+  uint64_t id;
+} zks_buffer;
+
+/* Uninitialised memory, aligned to 256 bytes. `stream` becomes its home, which calls that name no stream use. */
+ZKS_API zks_status zks_buffer_create(zks_stream stream, zks_kind kind, size_t bytes, zks_buffer* buffer, void** address);
+/* Pins a caller's host memory, which must stay valid until the buffer has been destroyed without error. */
+ZKS_API zks_status zks_buffer_pin(zks_stream stream, void* address, size_t bytes, zks_buffer* buffer);
+/* Device memory is freed after the work in flight, without blocking. For the other kinds the call waits. */
+ZKS_API zks_status zks_buffer_destroy(zks_buffer buffer);
+
+/* The spans must have one size and be disjoint. The stream must be on the device of one of them; with an id of zero it
+ * is the home of the destination, or else of the source. A copy into ordinary host memory returns when it is complete. */
+ZKS_API zks_status zks_copy(zks_stream stream, zks_span destination, zks_span source);
+/* A stream id of zero means the destination's home. */
+ZKS_API zks_status zks_fill(zks_stream stream, zks_span destination, uint8_t value);
+
+typedef uint32_t zks_side;
+enum { ZKS_SIDE_HOST = 0, ZKS_SIDE_DEVICE = 1 };
+
+/* Moves managed memory to the host or to the stream's device ahead of its use. */
+ZKS_API zks_status zks_prefetch(zks_stream stream, zks_span memory, zks_side side);
+
+typedef uint32_t zks_mode;
+enum { ZKS_MODE_READ = 0, ZKS_MODE_WRITE = 1 };
+
+/* Blocks until the host may access pinned or managed memory. */
+ZKS_API zks_status zks_host_access(zks_span memory, zks_mode mode);
+
+typedef uint32_t zks_reach;
+enum { ZKS_REACH_LOCAL = 0, ZKS_REACH_PEER = 1, ZKS_REACH_BUS = 2, ZKS_REACH_MIGRATION = 3, ZKS_REACH_NONE = 4 };
+
+/* How the stream's device gets at the memory. */
+ZKS_API zks_status zks_span_reach(zks_stream stream, zks_span memory, zks_reach* reach);
+
+/* Device and managed memory that the library holds on the stream's device, counted from the call that allocates it to
+ * the call that frees it. Cached twiddles are included. */
+ZKS_API zks_status zks_memory_usage(zks_stream stream, size_t* used, size_t* peak, size_t* limit);
+/* SIZE_MAX, the default, is no limit. */
+ZKS_API zks_status zks_memory_set_limit(zks_stream stream, size_t bytes);
+ZKS_API zks_status zks_memory_reset_peak(zks_stream stream);
+/* Drops the device's cached twiddles, waits for its streams, and returns unused memory to the system. */
+ZKS_API zks_status zks_memory_trim(zks_stream stream);
+
+/* Between these two, the calling thread's calls are checked and their memory is counted, but nothing is allocated, run
+ * or written, and results are meaningless. peaks[i] becomes the most extra bytes needed on the device of stream i. */
+ZKS_API zks_status zks_dry_run_begin(void);
+ZKS_API zks_status zks_dry_run_end(zks_streams streams, size_t* peaks);
+
+/* ---- Collectives. A shard is library memory, and is worked on by its home stream. ---- */
+
+typedef uint32_t zks_distribution;
+enum {
+  /* The shards, end to end, are the array. */
+  ZKS_CONSECUTIVE = 0,
+  /* Item j of the array is item j / g of shard j % g. */
+  ZKS_CYCLIC = 1
+};
+
+ZKS_API zks_status zks_scatter(zks_span source, size_t item_bytes, zks_distribution distribution, zks_spans shards);
+ZKS_API zks_status zks_gather(zks_spans shards, size_t item_bytes, zks_distribution distribution, zks_span destination);
+ZKS_API zks_status zks_broadcast(zks_span source, zks_spans replicas);
+/* Every replica gets all the shards, end to end. */
+ZKS_API zks_status zks_all_gather(zks_spans shards, zks_spans replicas);
+/* All spans have one size and are cut into g blocks. Block j of source i becomes block i of destination j. */
+ZKS_API zks_status zks_all_to_all(zks_spans sources, zks_spans destinations);
+
+typedef struct zks_index_list {
+  uint64_t id;
+} zks_index_list;
+
+typedef uint32_t zks_index_role;
+enum {
+  /* May repeat; for scatter only. */
+  ZKS_INDEX_SOURCES = 0,
+  ZKS_INDEX_DESTINATIONS = 1
+};
+
+/* Copies and checks indexes into an array of `bound` items. */
+ZKS_API zks_status zks_index_list_create(const size_t* indexes, size_t count, size_t bound, zks_index_role role, zks_index_list* list);
+ZKS_API zks_status zks_index_list_destroy(zks_index_list list);
+/* Item k of the shards, end to end, is item list[k] of the array. */
+ZKS_API zks_status zks_scatter_indexed(zks_span source, size_t item_bytes, zks_index_list list, zks_spans shards);
+ZKS_API zks_status zks_gather_indexed(zks_spans shards, size_t item_bytes, zks_index_list list, zks_span destination);
+
+/* ---- Segments: one block on each stream's device, cut up by the caller ---- */
+
+typedef struct zks_segment {
+  uint64_t id;
+} zks_segment;
+
+typedef struct zks_segment_part {
+  size_t bytes;
+  /* Null to allocate. Otherwise another library's memory on that device, which is never freed or wiped. Its contents
+   * count as written by the stream's work so far. */
+  void* adopted;
+} zks_segment_part;
+
+/* One part for each stream. Succeeds for all or for none. */
+ZKS_API zks_status zks_segment_create(zks_streams streams, const zks_segment_part* parts, zks_segment* segment);
+/* Waits for the work in flight. */
+ZKS_API zks_status zks_segment_destroy(zks_segment segment);
+/* A member's whole memory, until the first allocation from it. */
+ZKS_API zks_status zks_segment_contents(zks_segment segment, size_t member, zks_span* contents);
+/* Zeroed memory that lasts as long as the segment. */
+ZKS_API zks_status zks_segment_allocate(zks_segment segment, size_t member, size_t bytes, size_t alignment, void** address);
+/* From a global pointer (member and offset) to an address and its device, and back. */
+ZKS_API zks_status zks_segment_resolve(zks_segment segment, size_t member, size_t offset, size_t bytes, void** address, int32_t* ordinal);
+ZKS_API zks_status zks_segment_locate(zks_segment segment, const void* address, size_t* member, size_t* offset);
+
+/* ---- Callers' own kernels (see zkstreams/views.cuh) ---- */
+
+typedef struct zks_access {
+  zks_span span;
+  zks_mode mode;
+} zks_access;
+
+/* Enqueue your work on the stream's cudaStream_t between these two, giving both the same list. In between, the stream's
+ * GPU is the thread's current device. On the CPU backend `begin` waits, and the thread may then do the work itself. */
+ZKS_API zks_status zks_work_begin(zks_stream stream, const zks_access* accesses, size_t count);
+ZKS_API zks_status zks_work_end(zks_stream stream, const zks_access* accesses, size_t count);
+
+typedef struct zks_append_vector {
+  uint64_t id;
+} zks_append_vector;
+
+/* The layout of zks::AppendView. */
+typedef struct zks_append_view {
+  void* items;
+  size_t capacity;
+  uint64_t* counter;
+} zks_append_view;
+
+typedef uint32_t zks_length_query;
+enum {
+  /* Waits for the appends so far. */
+  ZKS_LENGTH_WAIT = 0,
+  /* Gives the last known length, and starts reading the current one. */
+  ZKS_LENGTH_REQUEST = 1,
+  /* The latest length that has arrived. */
+  ZKS_LENGTH_KNOWN = 2
+};
+
+/* Work that appends must declare a write of `whole`. */
+ZKS_API zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t item_bytes, zks_append_vector* vector, zks_append_view* view, zks_span* whole);
+ZKS_API zks_status zks_append_vector_destroy(zks_append_vector vector);
+ZKS_API zks_status zks_append_vector_clear(zks_append_vector vector);
+/* `stored` items are there; `dropped` more did not fit. */
+ZKS_API zks_status zks_append_vector_length(zks_append_vector vector, zks_length_query query, size_t* stored, size_t* dropped);
+
+/* ---- Fields and groups ----
+ *
+ * Elements are stored as little-endian limbs in Montgomery form, with R = 2^(bits of storage); Goldilocks is a plain
+ * uint64_t that may exceed p. A point is x then y, with c0 before c1 in G2, and all zeros for infinity. */
+
+typedef uint32_t zks_field;
+enum {
+  /* The scalar fields of the curves: 32 bytes. */
+  ZKS_FIELD_BN254 = 1,
+  ZKS_FIELD_BLS12_381 = 2,
+  ZKS_FIELD_BLS12_377 = 3,
+  /* 8 bytes. */
+  ZKS_FIELD_GOLDILOCKS = 4,
+  /* 4 bytes. */
+  ZKS_FIELD_BABYBEAR = 5,
+  ZKS_FIELD_KOALABEAR = 6
+};
+
+typedef uint32_t zks_group;
+enum {
+  /* 64 and 128 bytes. */
+  ZKS_GROUP_BN254_G1 = 1,
+  ZKS_GROUP_BN254_G2 = 2,
+  /* 96 and 192 bytes. */
+  ZKS_GROUP_BLS12_381_G1 = 3,
+  ZKS_GROUP_BLS12_381_G2 = 4,
+  ZKS_GROUP_BLS12_377_G1 = 5,
+  ZKS_GROUP_BLS12_377_G2 = 6
+};
+
+/* One element of any field, in the first bytes. */
+typedef struct zks_element {
+  uint64_t limbs[4];
+} zks_element;
+
+typedef uint32_t zks_byte_order;
+enum { ZKS_LITTLE_ENDIAN = 0, ZKS_BIG_ENDIAN = 1 };
+
+typedef uint32_t zks_point_check;
+enum {
+  /* Reduced, on the curve, and in the prime-order subgroup. */
+  ZKS_CHECK_FULL = 0,
+  ZKS_CHECK_REDUCED = 1
+};
+
+/* Canonical bytes are each number as an integer below its modulus, as long as its stored form. Both sides are ordinary
+ * host memory of `size` bytes. */
+ZKS_API zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, const void* bytes, size_t size, void* elements);
+ZKS_API zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, const void* elements, size_t size, void* bytes);
+ZKS_API zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check, const void* bytes, size_t size, void* points);
+ZKS_API zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, const void* points, size_t size, void* bytes);
+ZKS_API zks_status zks_element_from_u64(zks_field field, uint64_t value, zks_element* element);
+/* The generator of the multiplicative group that the default roots come from. */
+ZKS_API zks_status zks_field_generator(zks_field field, zks_element* element);
+ZKS_API zks_status zks_group_generator(zks_group group, void* point, size_t size);
+
+/* ---- Vector operations. Operands are on the stream's device; an output may be one of the inputs. ---- */
+
+typedef uint32_t zks_order;
+enum { ZKS_NATURAL = 0, ZKS_BIT_REVERSED = 1 };
+
+typedef uint32_t zks_vec_op;
+enum {
+  ZKS_VEC_ADD = 0,
+  ZKS_VEC_SUB = 1,
+  ZKS_VEC_MUL = 2,
+  /* a * factor */
+  ZKS_VEC_SCALE = 3,
+  /* (a * b - c) * factor */
+  ZKS_VEC_MUL_SUB_SCALE = 4,
+  /* From any plain integer of the element's size to the stored form, and back. */
+  ZKS_VEC_TO_MONTGOMERY = 5,
+  ZKS_VEC_FROM_MONTGOMERY = 6
+};
+
+/* `inputs` has the one to three vectors of the operation. `factor` may be null for those without one. */
+ZKS_API zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_span output, zks_spans inputs, const zks_element* factor);
+/* output[i] = input[i] * start * base^i, with i read in `order`. */
+ZKS_API zks_status zks_vec_mul_powers(zks_stream stream, zks_field field, zks_span output, zks_span input, const zks_element* start, const zks_element* base, zks_order order);
+/* Zeros stay zero. */
+ZKS_API zks_status zks_vec_invert(zks_stream stream, zks_field field, zks_span output, zks_span input);
+/* Both take row-major matrices of this width; a vector has width 1. A transpose cannot be in place. */
+ZKS_API zks_status zks_vec_bit_reverse(zks_stream stream, zks_field field, zks_span output, zks_span input, size_t width);
+ZKS_API zks_status zks_vec_transpose(zks_stream stream, zks_field field, zks_span output, zks_span input, size_t width);
+/* `value` is one element, on the host or the device. */
+ZKS_API zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span coefficients, const zks_element* point, zks_span value);
+/* Divides by x - point. The quotient is as long as the dividend. `remainder` is like `value` above, or empty. */
+ZKS_API zks_status zks_vec_divide(zks_stream stream, zks_field field, zks_span quotient, zks_span coefficients, const zks_element* point, zks_span remainder);
+
+/* ---- NTT ---- */
+
+typedef uint32_t zks_direction;
+enum { ZKS_FORWARD = 0, ZKS_INVERSE = 1 };
+
+typedef uint32_t zks_major;
+enum { ZKS_COLUMN_MAJOR = 0, ZKS_ROW_MAJOR = 1 };
+
+/* The forward transform evaluates each column at shift * root^i. A plan is plain data: devices cache its twiddles. */
+typedef struct zks_ntt_plan {
+  size_t struct_size;
+  zks_field field;
+  uint32_t log_size;
+  zks_element root;
+  zks_element shift;
+  zks_order input_order;
+  zks_order output_order;
+  size_t columns;
+  /* In elements, from one column-major column to the next; zero for no gap. */
+  size_t input_stride;
+  size_t output_stride;
+  zks_major major;
+  uint32_t reserved;
+} zks_ntt_plan;
+
+/* Fills in a plan, whose struct_size is set, for one column in natural order, the default root and no shift. */
+ZKS_API zks_status zks_ntt_plan_init(zks_field field, uint32_t log_size, zks_ntt_plan* plan);
+/* Checks size, root and shift, as every use of the plan does. */
+ZKS_API zks_status zks_ntt_plan_check(const zks_ntt_plan* plan);
+
+/* The output is the input or disjoint from it. Device data is transformed where it lies, by the first stream there. Host
+ * data is divided by columns over the streams. */
+ZKS_API zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output, zks_span input);
+/* Low-degree extension. The input columns are 2^log_blowup times shorter than the plan's, and hold values at the powers
+ * of root^(2^log_blowup). */
+ZKS_API zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output, zks_span input);
+/* In place, on shards that each hold whole columns. The plan's count of columns and its strides are not used. */
+ZKS_API zks_status zks_ntt_columns(const zks_ntt_plan* plan, zks_direction direction, zks_spans shards);
+
+/* One transform, in place, over g equal shards: g is a power of two and g * g is at most the size. The coefficients are
+ * in natural order and distributed as given; the evaluations are consecutive, in the plan's order for their side. Cyclic
+ * coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more. */
+ZKS_API zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, zks_spans shards);
+/* The same transform for callers who do the exchanges: run steps 0 to count - 1 on every shard, with an all-to-all as in
+ * zks_all_to_all between each step and the next. A step may overwrite its input, which is disjoint from its output. */
+ZKS_API zks_status zks_ntt_step_count(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shards, size_t* count);
+ZKS_API zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shard, size_t shards, size_t step, zks_span output, zks_span input);
+
+/* ---- MSM ---- */
+
+typedef uint32_t zks_scalar_form;
+enum {
+  ZKS_SCALAR_MONTGOMERY = 0,
+  /* Any 256-bit integer, which counts modulo the group's order. */
+  ZKS_SCALAR_PLAIN = 1
+};
+
+typedef uint32_t zks_placement;
+enum {
+  /* Replicated if small, else sharded. */
+  ZKS_PLACEMENT_AUTO = 0,
+  /* In stripes, so that any long range loads the devices evenly. */
+  ZKS_PLACEMENT_SHARDED = 1,
+  /* Whole on each device, so that a batch is handed out as whole MSMs. */
+  ZKS_PLACEMENT_REPLICATED = 2
+};
+
+typedef struct zks_bases {
+  uint64_t id;
+} zks_bases;
+
+typedef struct zks_bases_options {
+  size_t struct_size;
+  /* Bytes from one host record to the next, each starting with its point; zero for bare points. */
+  size_t stride;
+  /* Of a byte in the record that is nonzero for infinity; zero for none. */
+  size_t infinity_offset;
+  /* The most that the points and their precomputed multiples may take on each device; zero for no table. */
+  size_t table_bytes;
+  zks_placement placement;
+  uint32_t reserved;
+} zks_bases_options;
+
+/* `options` may be null. The points are not checked: bad ones give a wrong result, but no bad access and no hang. */
+ZKS_API zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span points, const zks_bases_options* options, zks_bases* bases);
+ZKS_API zks_status zks_bases_destroy(zks_bases bases);
+/* Fails with ZKS_INVALID_POINT at the first point that is unreduced, off the curve or outside the subgroup. */
+ZKS_API zks_status zks_bases_validate(zks_bases bases);
+
+typedef uint32_t zks_sharing;
+enum {
+  ZKS_BASES_SHARED = 0,
+  /* `points` has one vector for each MSM of the batch. */
+  ZKS_BASES_SEPARATE = 1
+};
+
+typedef struct zks_msm_request {
+  size_t struct_size;
+  zks_group group;
+  zks_scalar_form form;
+  /* Either `length` resident bases from index `first`, or, with an id of zero, `points` in any memory. */
+  zks_bases bases;
+  size_t first;
+  size_t length;
+  zks_span points;
+  /* End to end, one vector for each MSM, in any memory. */
+  zks_spans scalars;
+  /* The number of MSMs. */
+  size_t batch;
+  /* Bytes for each stream. Zero means just under 4 GiB, or 250 bytes a point if that is more. */
+  size_t scratch_limit;
+  zks_sharing sharing;
+  uint32_t reserved;
+} zks_msm_request;
+
+typedef struct zks_pending {
+  uint64_t id;
+} zks_pending;
+
+/* `results` is ordinary host memory of `size` bytes, for one affine point for each MSM. */
+ZKS_API zks_status zks_msm(zks_streams streams, const zks_msm_request* request, void* results, size_t size);
+/* The same in two halves. Starting returns once ordinary host inputs are staged. */
+ZKS_API zks_status zks_msm_start(zks_streams streams, const zks_msm_request* request, zks_pending* pending);
+ZKS_API zks_status zks_pending_is_done(zks_pending pending, uint32_t* done);
+ZKS_API zks_status zks_pending_wait(zks_pending pending, void* results, size_t size);
+ZKS_API zks_status zks_pending_destroy(zks_pending pending);
+
+/* output[i] = scalars[i] * base, on the stream's device. `base` is one point of `size` bytes in ordinary host memory. */
+ZKS_API zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars, zks_scalar_form form, zks_span output);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

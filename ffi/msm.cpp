@@ -1,0 +1,82 @@
+// Bases and multi-scalar multiplication.
+#include "msm/msm.hpp"
+
+#include "arguments.hpp"
+#include "msm/points.hpp"
+
+using namespace zks;
+using namespace zks::ffi;
+
+using BasesHandles = Handles<zks_bases, Bases>;
+using PendingHandles = Handles<zks_pending, PendingMsm>;
+
+namespace {
+
+ScalarForm form_of(zks_scalar_form form) { return choice<ScalarForm::kPlain>(form, "form"); }
+
+PendingMsm start(zks_streams streams, const zks_msm_request& given) {
+  const std::shared_ptr<Bases> bases = given.bases.id != 0 ? BasesHandles::get(given.bases, "bases") : nullptr;
+  const std::vector<Span> scalars = spans_of(given.scalars, "scalars");
+  return {streams_of(streams),
+          {.group = GroupId{given.group},
+           .bases = bases.get(),
+           .range = {given.first, given.length},
+           .points = span_of(given.points, "points"),
+           .scalars = scalars,
+           .form = form_of(given.form),
+           .batch = given.batch,
+           .own_bases = choice<ZKS_BASES_SEPARATE>(given.sharing, "sharing") == ZKS_BASES_SEPARATE,
+           .scratch_limit = given.scratch_limit}};
+}
+
+}  // namespace
+
+zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span points, const zks_bases_options* options, zks_bases* bases) {
+  return call([&] {
+    zks_bases& handle = required(bases, "bases");
+    const zks_bases_options given = options != nullptr ? ffi::options(options, "options") : zks_bases_options{};
+    BasesOptions converted{choice<Placement::kReplicated>(given.placement, "placement"), given.stride, {}, given.table_bytes};
+    if (given.infinity_offset != 0) converted.infinity_offset = given.infinity_offset;
+    handle = BasesHandles::add(std::make_shared<Bases>(streams_of(streams), GroupId{group}, span_of(points, "points"), converted));
+  });
+}
+
+zks_status zks_bases_destroy(zks_bases bases) {
+  return call([&] { BasesHandles::remove(bases, "bases"); });
+}
+
+zks_status zks_bases_validate(zks_bases bases) {
+  return call([&] { BasesHandles::get(bases, "bases")->validate(); });
+}
+
+zks_status zks_msm(zks_streams streams, const zks_msm_request* request, void* results, size_t size) {
+  return call([&] {
+    const Span out = find_host_span(results, size, "results");
+    start(streams, options(request, "request")).wait(out);
+  });
+}
+
+zks_status zks_msm_start(zks_streams streams, const zks_msm_request* request, zks_pending* pending) {
+  return call([&] {
+    zks_pending& handle = required(pending, "pending");
+    handle = PendingHandles::add(std::make_shared<PendingMsm>(start(streams, options(request, "request"))));
+  });
+}
+
+zks_status zks_pending_is_done(zks_pending pending, uint32_t* done) {
+  return call([&] { required(done, "done") = PendingHandles::get(pending, "pending")->is_done() ? 1 : 0; });
+}
+
+zks_status zks_pending_wait(zks_pending pending, void* results, size_t size) {
+  return call([&] { PendingHandles::get(pending, "pending")->wait(find_host_span(results, size, "results")); });
+}
+
+zks_status zks_pending_destroy(zks_pending pending) {
+  return call([&] { PendingHandles::remove(pending, "pending"); });
+}
+
+zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars, zks_scalar_form form, zks_span output) {
+  return call([&] {
+    multiply_fixed_base(*stream_of(stream), GroupId{group}, span_of(output, "output"), find_host_span(base, size, "base"), span_of(scalars, "scalars"), form_of(form));
+  });
+}

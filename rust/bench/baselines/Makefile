@@ -1,0 +1,33 @@
+# Builds the libraries that the benchmark compares with. sppark compiles one field under fixed names, so there is one
+# library for each. The top-level Makefile passes NVCC, ARCHS and OUT.
+
+here := $(dir $(lastword $(MAKEFILE_LIST)))
+sources := $(shell cargo metadata --format-version 1 --locked | grep -oE '"manifest_path":"[^"]*/(sppark|blst)-[0-9][^"/]*' | cut -d'"' -f4)
+sppark := $(strip $(foreach dir,$(sources),$(wildcard $(dir)/sppark)))
+blst := $(strip $(foreach dir,$(sources),$(wildcard $(dir)/blst)))
+
+targets := $(if $(ARCHS),$(foreach arch,$(shell echo '$(ARCHS)' | grep -oE '[0-9]+'),-gencode=arch=compute_$(arch),code=sm_$(arch)),-arch=native)
+compile := $(NVCC) -std=c++17 -O3 $(targets) -shared -Xcompiler -fPIC,-fvisibility=hidden -Xlinker --exclude-libs,ALL,-s
+adx := $(if $(filter x86_64,$(shell uname -m)),-D__ADX__)
+
+bn254 := -DFEATURE_BN254 -DHEADER='"ff/alt_bn128.hpp"' -DWITH_MSM=fp_t -DWITH_NTT
+bls12-381 := -DFEATURE_BLS12_381 -DHEADER='"ff/bls12-381.hpp"' -DWITH_MSM=fp_t -DWITH_NTT
+bls12-377 := -DFEATURE_BLS12_377 -DHEADER='"ff/bls12-377.hpp"' -DWITH_MSM=fp_t
+bn254-g2 := -DFEATURE_BN254 -DHEADER='"ff/alt_bn128-fp2.hpp"' -DWITH_MSM=fp2_t
+bls12-381-g2 := -DFEATURE_BLS12_381 -DHEADER='"ff/bls12-381-fp2.hpp"' -DWITH_MSM=fp2_t
+goldilocks := -DFEATURE_GOLDILOCKS -DHEADER='"ff/goldilocks.hpp"' -DWITH_NTT
+babybear := -DFEATURE_BABY_BEAR -DHEADER='"ff/baby_bear.hpp"' -DWITH_NTT
+
+all: $(OUT)/libbaseline-cuda.so \
+  $(patsubst %,$(OUT)/libbaseline-%.so,bn254 bls12-381 bls12-377 bn254-g2 bls12-381-g2 goldilocks babybear)
+
+$(OUT)/libbaseline-cuda.so: $(here)cuda.cu
+	$(compile) $< -o $@
+
+$(OUT)/libbaseline-%.so: $(here)sppark.cu $(OUT)/libblst.a
+	$(compile) -w $(adx) $($*) -I$(sppark) -I$(blst)/src $< $(sppark)/util/all_gpus.cpp $(OUT)/libblst.a -o $@
+
+$(OUT)/libblst.a:
+	$(CC) -O2 -fPIC -fno-builtin $(adx) -c $(blst)/src/server.c -o $(OUT)/server.o
+	$(CC) -O2 -fPIC $(adx) -c $(blst)/build/assembly.S -o $(OUT)/assembly.o
+	$(AR) rcs $@ $(OUT)/server.o $(OUT)/assembly.o

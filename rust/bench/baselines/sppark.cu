@@ -1,0 +1,81 @@
+// sppark behind a few C functions, called in the way that is fastest for it: inputs on the device, its context made
+// beforehand, and its memory pool kept warm. Each returns zero on success.
+#include <cuda_runtime.h>
+
+#include <cstdint>
+
+#include HEADER
+
+#ifdef WITH_MSM
+#include <ec/jacobian_t.hpp>
+#include <ec/xyzz_t.hpp>
+
+// sppark's kernels are instantiated for these names.
+using point_t = jacobian_t<WITH_MSM>;
+using bucket_t = xyzz_t<WITH_MSM>;
+using affine_t = bucket_t::affine_t;
+using scalar_t = fr_t;
+
+#include <msm/pippenger.cuh>
+#endif
+
+#ifdef WITH_NTT
+#include <ntt/ntt.cuh>
+#endif
+
+#ifndef __CUDA_ARCH__
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+EXPORT int keep_pool_warm() {
+  cudaMemPool_t pool = nullptr;
+  uint64_t keep_all = UINT64_MAX;
+  return cudaDeviceGetDefaultMemPool(&pool, 0) | cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+}
+
+EXPORT int synchronize() { return cudaDeviceSynchronize(); }
+
+#ifdef WITH_MSM
+using Msm = msm_t<bucket_t, point_t, affine_t, scalar_t>;
+
+EXPORT void* msm_create(size_t length) { return new Msm(nullptr, length); }
+EXPORT void msm_destroy(void* msm) { delete static_cast<Msm*>(msm); }
+
+// `on_host` counts the inputs in host memory: none, the scalars, or both. The result is Jacobian.
+EXPORT int msm_run(void* context, point_t* result, affine_t* points, scalar_t* scalars, size_t length, int on_host) {
+  Msm& msm = *static_cast<Msm*>(context);
+  if (on_host == 2) return msm.invoke(*result, static_cast<const affine_t*>(points), length, static_cast<const scalar_t*>(scalars)).code;
+  const dev_ptr_t<affine_t::mem_t> resident(reinterpret_cast<affine_t::mem_t*>(points));
+  using Points = const dev_ptr_t<affine_t::mem_t>&;
+  if (on_host == 1) return msm.invoke<Points, const scalar_t*>(*result, resident, length, scalars).code;
+  return msm.invoke<Points, const dev_ptr_t<scalar_t>&>(*result, resident, length, dev_ptr_t<scalar_t>(scalars)).code;
+}
+#endif
+
+#ifdef WITH_NTT
+// `order` counts natural-natural, natural-reversed, reversed-natural.
+EXPORT int ntt_enqueue(fr_t* data, uint32_t log_size, size_t columns, int order, int inverse, int coset) {
+  for (size_t column = 0; column < columns; ++column) {
+    NTT::Base_dev_ptr(select_gpu(0), data + (column << log_size), log_size, NTT::InputOutputOrder(order), NTT::Direction(inverse), NTT::Type(coset));
+  }
+  return cudaGetLastError();
+}
+
+EXPORT int ntt_on_host(fr_t* data, uint32_t log_size) {
+  return NTT::Base(select_gpu(0), data, log_size, NTT::InputOutputOrder::NN, NTT::Direction::forward, NTT::Type::standard).code;
+}
+
+// Extends to a coset twice as large, in the orders that need no reversal. It overwrites the input.
+EXPORT int lde_enqueue(fr_t* output, fr_t* input, uint32_t log_size, size_t columns) {
+  stream_t& stream = select_gpu(0);
+  for (size_t column = 0; column < columns; ++column) {
+    fr_t* in = input + (column << log_size);
+    fr_t* out = output + (2 * column << log_size);
+    NTT::Base_dev_ptr(stream, in, log_size, NTT::InputOutputOrder::NR, NTT::Direction::inverse, NTT::Type::standard);
+    NTT::LDE_powers(stream, in, log_size);
+    NTT::LDE_expand(stream, out, in, log_size, 1);
+    NTT::Base_dev_ptr(stream, out, log_size + 1, NTT::InputOutputOrder::RN, NTT::Direction::forward, NTT::Type::standard);
+  }
+  return cudaGetLastError();
+}
+#endif
+#endif

@@ -1,0 +1,110 @@
+//! Runs the cases of `cases.txt` whose names start with a given prefix. `docs/performance.md` defines them.
+
+mod baseline;
+mod msm;
+mod ntt;
+mod runtime;
+mod timing;
+
+use std::error::Error;
+use std::{env, fs, panic};
+
+use timing::Measurement;
+use zkstreams::{BabyBear, CudaStreams, Goldilocks, KoalaBear, Result, bls12_381, bn254};
+
+const HEADER: &str = "case\tms\tbaseline_ms\tpeak_bytes";
+
+fn all_cases() -> impl Iterator<Item = &'static str> {
+    include_str!("cases.txt").lines()
+}
+
+/// What a case's name says.
+struct Case {
+    name: &'static str,
+    field: &'static str,
+    log_len: u32,
+    batch: usize,
+    variant: &'static str,
+}
+
+impl Case {
+    /// For a name that ends in `2^LOG[xBATCH][/VARIANT]`.
+    fn parse(name: &'static str, field: &'static str) -> Self {
+        let tail = name.split_once("2^").expect("a size").1;
+        let (size, variant) = tail.split_once('/').unwrap_or((tail, ""));
+        let (log_len, batch) = size.split_once('x').unwrap_or((size, "1"));
+        Self { name, field, log_len: log_len.parse().expect("a size"), batch: batch.parse().expect("a batch"), variant }
+    }
+
+    fn len(&self) -> usize {
+        1 << self.log_len
+    }
+}
+
+fn measure(name: &'static str) -> Result<Measurement> {
+    let parts: Vec<_> = name.split('/').collect();
+    let case = || Case::parse(name, parts[1]);
+    match parts[..] {
+        ["msm", "bn254", "g1", ..] => msm::run::<ark_bn254::g1::Config>(&case(), "bn254"),
+        ["msm", "bn254", "g2", ..] => msm::run::<ark_bn254::g2::Config>(&case(), "bn254-g2"),
+        ["msm", "bls12-381", "g1", ..] => msm::run::<ark_bls12_381::g1::Config>(&case(), "bls12-381"),
+        ["msm", "bls12-381", "g2", ..] => msm::run::<ark_bls12_381::g2::Config>(&case(), "bls12-381-g2"),
+        ["msm", "bls12-377", "g1", ..] => msm::run::<ark_bls12_377::g1::Config>(&case(), "bls12-377"),
+        ["ntt", "bn254", ..] => ntt::run::<bn254::Fr>(&case()),
+        ["ntt", "bls12-381", ..] => ntt::run::<bls12_381::Fr>(&case()),
+        ["ntt", "goldilocks", ..] => ntt::run::<Goldilocks>(&case()),
+        ["ntt", "babybear", ..] => ntt::run::<BabyBear>(&case()),
+        ["ntt", "koalabear", ..] => ntt::run::<KoalaBear>(&case()),
+        ["lde", "goldilocks", ..] => ntt::extension::<Goldilocks>(&case()),
+        ["lde", "babybear", ..] => ntt::extension::<BabyBear>(&case()),
+        ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
+        ["copy", "upload", ..] => runtime::upload(),
+        ["copy", "download", ..] => runtime::download(),
+        ["copy", "scatter-gather", ..] => runtime::scatter_gather(),
+        ["call", "alloc-free"] => runtime::allocate_and_free(),
+        ["call", "small-op"] => runtime::small_operation(),
+        ["cpu", "msm", "bn254", ..] => msm::on_cpu::<ark_bn254::g1::Config>(&case()),
+        ["cpu", "ntt", "bn254", ..] => ntt::on_cpu(&case()),
+        _ => unreachable!("{name} is listed but has no code"),
+    }
+}
+
+/// Four significant digits.
+fn figure(ms: f64) -> String {
+    format!("{ms:.*}", (3 - ms.log10().floor() as i32).max(0) as usize)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = env::args().skip(1);
+    let out = arguments.next().ok_or("usage: zkstreams-bench OUT.tsv [PREFIX...]")?;
+    let prefixes: Vec<String> = arguments.collect();
+    // A prefix that ends in `$` must be the whole name.
+    let matches = |name: &str, prefix: &String| format!("{name}$").starts_with(prefix);
+    if let Some(unknown) = prefixes.iter().find(|prefix| !all_cases().any(|name| matches(name, prefix))) {
+        return Err(format!("no case starts with {unknown}").into());
+    }
+    let gpu = (zkstreams::gpu_count()? > 0).then(|| CudaStreams::on([0])).transpose()?;
+    println!("Device: {}", gpu.as_ref().map_or("no GPU".into(), ToString::to_string));
+
+    let mut table = format!("{HEADER}\n");
+    fs::write(&out, &table).map_err(|error| format!("{out}: {error}"))?;
+    let mut failed = Vec::new();
+    for name in all_cases().filter(|name| prefixes.is_empty() || prefixes.iter().any(|prefix| matches(name, prefix))) {
+        if gpu.is_none() && !name.starts_with("cpu/") {
+            println!("{name:<42} skipped: it needs a GPU");
+            continue;
+        }
+        // A wrong result panics with its details. The other cases still run.
+        match panic::catch_unwind(|| measure(name).expect("the case should run")) {
+            Ok(Measurement { ms, baseline_ms, peak_bytes }) => {
+                let comparison = baseline_ms.map(|theirs| format!("baseline {:>9} ms {:>7.2}x", figure(theirs), theirs / ms));
+                println!("{name:<42}{:>10} ms  {}", figure(ms), comparison.unwrap_or_default());
+                table += &format!("{name}\t{}\t{}\t{peak_bytes}\n", figure(ms), baseline_ms.map(figure).unwrap_or_default());
+                fs::write(&out, &table)?;
+            }
+            Err(_) => failed.push(name),
+        }
+        gpu.iter().try_for_each(|gpu| gpu[0].trim_memory())?;
+    }
+    if failed.is_empty() { Ok(()) } else { Err(format!("failed: {}", failed.join(", ")).into()) }
+}

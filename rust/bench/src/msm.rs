@@ -1,0 +1,102 @@
+//! The `msm/` cases, named `msm/CURVE/GROUP/SIZE[/VARIANT]`.
+
+use std::ffi::c_void;
+
+use ark_ec::short_weierstrass::Projective;
+use ark_ec::{CurveGroup, VariableBaseMSM};
+use ark_std::rand::Rng;
+use testkit::{KnownBases, Reference, random, seeded};
+use zkstreams::{Bases, BasesOptions, CudaStreams, DeviceVec, Result, msm};
+use zkstreams_ark::{ArkGroup, ark_points, native_elements, native_points};
+
+use crate::Case;
+use crate::baseline::{Baseline, call};
+use crate::timing::Measurement;
+
+const TABLE_BYTES: usize = 20_000_000_000;
+
+fn scalars_for<R: Reference>(case: &Case) -> Vec<R> {
+    let len = case.len() * case.batch;
+    match case.variant {
+        "equal" => vec![random(1, 1)[0]; len],
+        "witness" => seeded(1, len, |rng| match rng.gen_range(0..10) {
+            0..4 => R::of(0),
+            4..7 => R::of(1),
+            7..9 => R::of(rng.gen_range(0..256)),
+            _ => R::sample(rng),
+        }),
+        _ => random(1, len),
+    }
+}
+
+pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> Result<Measurement> {
+    if case.variant == "8-shards" {
+        return in_eight_shards::<P>(case);
+    }
+    let streams = CudaStreams::on([0])?;
+    let known = KnownBases::<P>::new(&streams[0], case.len());
+    let scalars = scalars_for::<P::ScalarField>(case);
+    let expected: Vec<_> = scalars.chunks(case.len()).map(|scalars| known.expected(0, scalars)).collect();
+    let host_scalars = native_elements(&scalars);
+    let device_scalars = DeviceVec::from_slice(&streams[0], host_scalars)?;
+    let host_points = if case.variant == "host-both" { known.points.to_vec()? } else { Vec::new() };
+    let table = BasesOptions::default().with_table_bytes(TABLE_BYTES);
+    let table = (case.variant == "precomputed").then(|| Bases::upload_with(&streams, &known.points, table)).transpose()?;
+    let bases = table.as_ref().map_or(zkstreams::BasesView::shared(&known.points), |table| table.slice(..));
+
+    let ours = || match case.variant {
+        "host-both" => msm(&streams, &host_points, host_scalars).map(|sum| vec![sum]),
+        "host-scalars" => bases.msm_batch(&streams, host_scalars, 1),
+        _ => bases.msm_batch(&streams, &device_scalars, case.batch),
+    };
+    assert_eq!(ours()?, expected, "wrong result");
+    let measurement = Measurement::of(&streams[0], || ours().map(drop))?;
+
+    let Some(sppark) = Baseline::load(baseline) else { return Ok(measurement) };
+    let (points, scalars, on_host) = match case.variant {
+        "host-both" => (host_points.as_ptr(), host_scalars.as_ptr(), 2),
+        "host-scalars" => (known.points.as_ptr(), host_scalars.as_ptr(), 1),
+        _ => (known.points.as_ptr(), device_scalars.as_ptr(), 0),
+    };
+    let context = sppark.function::<extern "C" fn(usize) -> *mut c_void>("msm_create")(case.len());
+    let mut sums = vec![Projective::<P>::default(); case.batch];
+    let measurement = measurement.against(|| {
+        for (i, sum) in sums.iter_mut().enumerate() {
+            call!(sppark.msm_run(
+                context => *mut c_void, sum => *mut Projective<P>, points.cast() => *const c_void,
+                scalars.wrapping_add(i * case.len()).cast() => *const c_void, case.len() => usize, on_host => i32
+            ));
+        }
+        Ok(())
+    })?;
+    sppark.function::<extern "C" fn(*mut c_void)>("msm_destroy")(context);
+    assert_eq!(native_points(&Projective::normalize_batch(&sums)), expected, "the baseline did other work");
+    Ok(measurement)
+}
+
+/// Eight streams on one GPU: the cost of splitting, not the gain of more GPUs.
+fn in_eight_shards<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
+    let streams = CudaStreams::on([0; 8])?;
+    let known = KnownBases::<P>::new(&streams[0], case.len());
+    let scalars = scalars_for::<P::ScalarField>(case);
+    let bases = Bases::upload(&streams, &known.points)?;
+    let sharded = streams.scatter(native_elements(&scalars))?;
+    assert_eq!(bases.msm(&streams, &sharded)?, known.expected(0, &scalars), "wrong result");
+    Measurement::of(&streams[0], || bases.msm(&streams, &sharded).map(drop))?.against(|| {
+        let mut parts = known.points.chunks(case.len() / 8).zip(sharded.iter());
+        parts.try_for_each(|(points, (_, scalars))| msm(&streams[0], points, scalars).map(drop))
+    })
+}
+
+pub fn on_cpu<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
+    let streams = CudaStreams::cpu(1)?;
+    let known = KnownBases::<P>::new(&streams[0], case.len());
+    let points = known.points.to_vec()?;
+    let scalars = scalars_for::<P::ScalarField>(case);
+    let ours = || msm(&streams, &points, native_elements(&scalars));
+    assert_eq!(ours()?, known.expected(0, &scalars), "wrong result");
+    Measurement::of(&streams[0], || ours().map(drop))?.against(|| {
+        let _ = std::hint::black_box(Projective::<P>::msm_unchecked(ark_points(&points), &scalars).into_affine());
+        Ok(())
+    })
+}

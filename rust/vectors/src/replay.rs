@@ -1,0 +1,98 @@
+//! Runs one vector, in each of the ways that a user could.
+
+use std::fmt::Debug;
+
+use zkstreams::{
+    BabyBear, Bases, BasesOptions, BasesView, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Group, KoalaBear, Layout, Ntt, Placement, StreamSet, bls12_377, bls12_381, bn254,
+};
+
+use crate::Outcome;
+use crate::format::Vector;
+
+fn compare<T: PartialEq + Debug>(how: &str, got: &[T], expected: &[T]) -> Outcome<()> {
+    if got.len() != expected.len() {
+        return Err(format!("{how}: got {} results, expected {}", got.len(), expected.len()).into());
+    }
+    match got.iter().zip(expected).position(|(a, b)| a != b) {
+        Some(i) => Err(format!("{how}: result {i} is {:?}, expected {:?}", got[i], expected[i]).into()),
+        None => Ok(()),
+    }
+}
+
+fn on_group<G: Group>(vector: &Vector, streams: &StreamSet, coordinates: usize) -> Outcome<()> {
+    let points = vector.points::<G>("bases", coordinates)?;
+    let bases = Bases::upload_with(streams, &points, BasesOptions::default().with_placement(Placement::Sharded))?;
+    if vector.op == "validate" {
+        let first_bad = match bases.validate() {
+            Ok(()) => None,
+            Err(error) => match error.kind() {
+                ErrorKind::InvalidPoint { index } => Some(index),
+                _ => return Err(error.into()),
+            },
+        };
+        return compare("validate", &[first_bad], &[vector.get("expect")?]);
+    }
+    let (scalars, batch) = vector.scalars()?;
+    let expected = vector.points::<G>("expect", coordinates)?;
+    compare("resident bases", &bases.msm_batch(streams, &scalars, batch)?, &expected)?;
+    let on_device = DeviceVec::from_slice(&streams[0], &scalars)?;
+    let one_by_one = (0..batch).map(|i| BasesView::shared(&points).msm(streams, &on_device[i * points.len()..][..points.len()]));
+    compare("plain slices", &one_by_one.collect::<Result<Vec<_>, _>>()?, &expected)
+}
+
+fn on_field<F: Field>(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
+    let (input, columns) = vector.columns::<F>("input")?;
+    let (expected, _) = vector.columns::<F>("expect")?;
+    let blowup: usize = if vector.op == "lde" { vector.get("blowup")? } else { 1 };
+    let size = (input.len() / columns).saturating_mul(blowup);
+    let plan = Ntt::for_len(size)?
+        .with_root(vector.element("root")?)?
+        .with_shift(vector.element("shift")?)?
+        .with_orders(vector.order("input_order")?, vector.order("output_order")?)
+        .with_layout(Layout::Columns(columns));
+
+    let mut from_host = vec![F::zeroed(); expected.len()];
+    let on_device = if vector.op == "lde" {
+        plan.extend(streams, blowup.ilog2(), &mut from_host, &input)?;
+        let mut output = DeviceVec::zeroed(&streams[0], expected.len())?;
+        plan.extend(streams, blowup.ilog2(), &mut output, &DeviceVec::from_slice(&streams[0], &input)?)?;
+        output.to_vec()?
+    } else {
+        let direction = if vector.op == "ntt" { Direction::Forward } else { Direction::Inverse };
+        match direction {
+            Direction::Forward => plan.forward_into(streams, &mut from_host, &input)?,
+            Direction::Inverse => plan.inverse_into(streams, &mut from_host, &input)?,
+        }
+        let mut batch = streams.scatter_items(&input, size, Distribution::Consecutive)?;
+        plan.transform_columns(direction, &mut batch)?;
+        batch.to_vec()?
+    };
+    compare("host data", &from_host, &expected)?;
+    compare("device data", &on_device, &expected)
+}
+
+/// Returns false if the library has no such operation, curve or field.
+pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<bool> {
+    match vector.op.as_str() {
+        "msm" | "validate" => match (vector.get::<String>("curve")?.as_str(), vector.get::<String>("group")?.as_str()) {
+            ("bn254", "g1") => on_group::<bn254::G1>(vector, streams, 2),
+            ("bn254", "g2") => on_group::<bn254::G2>(vector, streams, 4),
+            ("bls12-381", "g1") => on_group::<bls12_381::G1>(vector, streams, 2),
+            ("bls12-381", "g2") => on_group::<bls12_381::G2>(vector, streams, 4),
+            ("bls12-377", "g1") => on_group::<bls12_377::G1>(vector, streams, 2),
+            ("bls12-377", "g2") => on_group::<bls12_377::G2>(vector, streams, 4),
+            _ => return Ok(false),
+        },
+        "ntt" | "intt" | "lde" => match vector.get::<String>("field")?.as_str() {
+            "bn254" => on_field::<bn254::Fr>(vector, streams),
+            "bls12-381" => on_field::<bls12_381::Fr>(vector, streams),
+            "bls12-377" => on_field::<bls12_377::Fr>(vector, streams),
+            "goldilocks" => on_field::<Goldilocks>(vector, streams),
+            "babybear" => on_field::<BabyBear>(vector, streams),
+            "koalabear" => on_field::<KoalaBear>(vector, streams),
+            _ => return Ok(false),
+        },
+        _ => return Ok(false),
+    }
+    .map(|()| true)
+}

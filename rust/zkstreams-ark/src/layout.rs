@@ -1,0 +1,107 @@
+//! Views of arkworks' values as zkstreams' own. arkworks does not promise its layouts, so they are checked here at
+//! compile time.
+
+use std::slice;
+
+use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
+use ark_ff::{BigInt, PrimeField};
+use zkstreams::{Field, Group, Scalar, U256};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// An arkworks scalar field that zkstreams has.
+pub trait ArkField: PrimeField<BigInt = BigInt<4>> + sealed::Sealed {
+    /// The same field in zkstreams.
+    type Native: Field<Plain = U256> + Scalar<Self::Native>;
+}
+
+/// An arkworks group that zkstreams has.
+pub trait ArkGroup: SWCurveConfig<ScalarField: ArkField> + sealed::Sealed {
+    /// The same group in zkstreams.
+    type Native: Group<Scalar = <Self::ScalarField as ArkField>::Native>;
+}
+
+/// # Safety
+/// Every value of `A` must be a valid `B`.
+unsafe fn cast<A, B>(values: &[A]) -> &[B] {
+    const { assert!(size_of::<A>() == size_of::<B>() && align_of::<A>() == align_of::<B>()) };
+    // SAFETY: the layouts agree, and the caller vouches for the values.
+    unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
+}
+
+/// The same elements, without a copy.
+pub fn native_elements<F: ArkField>(elements: &[F]) -> &[F::Native] {
+    // SAFETY: both are four Montgomery limbs.
+    unsafe { cast(elements) }
+}
+
+/// The same elements, without a copy.
+pub fn native_elements_mut<F: ArkField>(elements: &mut [F]) -> &mut [F::Native] {
+    let len = native_elements(elements).len();
+    // SAFETY: both are four Montgomery limbs, and any bits are a value of either type.
+    unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), len) }
+}
+
+/// The same elements, without a copy.
+pub fn ark_elements<F: ArkField>(elements: &[F::Native]) -> &[F] {
+    // SAFETY: both are four Montgomery limbs, and any bits are a value of either type.
+    unsafe { cast(elements) }
+}
+
+/// The same plain integers, without a copy.
+pub fn native_integers(integers: &[BigInt<4>]) -> &[U256] {
+    // SAFETY: both are four little-endian limbs.
+    unsafe { cast(integers) }
+}
+
+/// The same points, without a copy.
+pub fn native_points<P: ArkGroup>(points: &[Affine<P>]) -> &[zkstreams::Affine<P::Native>] {
+    // SAFETY: `curve!` checks that x comes before y and c0 before c1, and equal sizes leave no room for padding.
+    unsafe { cast(points) }
+}
+
+/// The same points, without a copy.
+pub fn ark_points<P: ArkGroup>(points: &[zkstreams::Affine<P::Native>]) -> &[Affine<P>] {
+    // SAFETY: as in `native_points`, and any bits are a value of either type.
+    unsafe { cast(points) }
+}
+
+/// One point, such as the result of an MSM.
+pub fn ark_point<P: ArkGroup>(point: zkstreams::Affine<P::Native>) -> Affine<P> {
+    ark_points(&[point])[0]
+}
+
+#[allow(unused_macros, reason = "a build may have no curve")]
+macro_rules! curve {
+    ($ark:ident, $native:ident) => {
+        impl sealed::Sealed for $ark::Fr {}
+        impl sealed::Sealed for $ark::g1::Config {}
+        impl sealed::Sealed for $ark::g2::Config {}
+
+        impl ArkField for $ark::Fr {
+            type Native = zkstreams::$native::Fr;
+        }
+
+        impl ArkGroup for $ark::g1::Config {
+            type Native = zkstreams::$native::G1;
+        }
+
+        impl ArkGroup for $ark::g2::Config {
+            type Native = zkstreams::$native::G2;
+        }
+
+        const _: () = {
+            assert!(std::mem::offset_of!($ark::G1Affine, x) == 0 && std::mem::offset_of!($ark::G2Affine, x) == 0);
+            assert!(std::mem::offset_of!($ark::Fq2, c0) == 0);
+        };
+    };
+}
+
+#[cfg(feature = "bn254")]
+curve!(ark_bn254, bn254);
+#[cfg(feature = "bls12-381")]
+curve!(ark_bls12_381, bls12_381);
+#[cfg(feature = "bls12-377")]
+curve!(ark_bls12_377, bls12_377);

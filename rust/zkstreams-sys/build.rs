@@ -1,0 +1,52 @@
+//! Builds the native library with CMake, or takes the one in `ZKSTREAMS_LIB_DIR`.
+
+use std::env;
+use std::path::PathBuf;
+
+/// Each is a cargo feature and, with the prefix `ZKSTREAMS_`, a CMake option.
+const OPTIONS: [&str; 7] = ["CUDA", "BN254", "BLS12_381", "BLS12_377", "GOLDILOCKS", "BABYBEAR", "KOALABEAR"];
+
+fn is_enabled(feature: &str) -> bool {
+    env::var_os(format!("CARGO_FEATURE_{feature}")).is_some()
+}
+
+fn watched(name: &str) -> Option<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn build() -> PathBuf {
+    println!("cargo::rerun-if-changed=native");
+    watched("CUDACXX");
+    let mut config = cmake::Config::new("native");
+    // Unoptimised field arithmetic is too slow even for a debug build of a prover.
+    config.profile("Release").define("CMAKE_INSTALL_LIBDIR", "lib");
+    config.define("ZKSTREAMS_CUDA_ARCHS", watched("ZKSTREAMS_CUDA_ARCHS").unwrap_or_default());
+    for option in OPTIONS {
+        config.define(format!("ZKSTREAMS_{option}"), if is_enabled(option) { "ON" } else { "OFF" });
+    }
+    config.build().join("lib")
+}
+
+fn main() {
+    if watched("DOCS_RS").is_some() {
+        return;
+    }
+    let prebuilt = watched("ZKSTREAMS_LIB_DIR").map(PathBuf::from);
+    let lib_dir = prebuilt.clone().unwrap_or_else(build);
+    println!("cargo::rustc-link-search=native={}", lib_dir.display());
+    println!("cargo::metadata=lib_dir={}", lib_dir.display());
+    println!("cargo::metadata=include={}/native/ffi/include", env!("CARGO_MANIFEST_DIR"));
+    if is_enabled("SHARED") {
+        println!("cargo::rustc-link-lib=dylib=zkstreams");
+        return;
+    }
+    if prebuilt.is_some() {
+        println!("cargo::rerun-if-changed={}", lib_dir.join("libzkstreams.a").display());
+    }
+    println!("cargo::rustc-link-lib=static=zkstreams");
+    if lib_dir.join("libzkstreams_cudart.a").exists() {
+        println!("cargo::rustc-link-lib=static=zkstreams_cudart");
+    }
+    println!("cargo::rustc-link-lib=dylib=stdc++");
+}

@@ -1,0 +1,37 @@
+//! How much device memory some calls will need.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use zkstreams_sys as sys;
+
+use crate::error::check;
+use crate::{Result, StreamSet};
+
+/// Runs `calls` without allocating or computing, and gives for each stream the most bytes that they would add on its
+/// device. Streams on one device get the same figure.
+///
+/// Inside, this thread's calls check their arguments as usual but write nothing, so their results are meaningless.
+/// Vectors and bases made inside take no memory, and using them afterwards is an error.
+///
+/// ```
+/// use zkstreams::{CudaStreams, DeviceVec, Ntt, bn254, dry_run};
+///
+/// let streams = CudaStreams::auto()?;
+/// let needed = dry_run(&streams, || {
+///     let mut poly = DeviceVec::<bn254::Fr>::zeroed(&streams[0], 1 << 28)?;
+///     Ntt::new(28)?.forward(&streams[0], &mut poly)
+/// })?;
+/// assert!(needed[0] > 32 << 28);
+/// # Ok::<(), zkstreams::Error>(())
+/// ```
+pub fn dry_run<T>(streams: &(impl AsRef<StreamSet> + ?Sized), calls: impl FnOnce() -> Result<T>) -> Result<Vec<usize>> {
+    let streams = streams.as_ref();
+    let mut peaks = vec![0; streams.len()];
+    // SAFETY: takes no argument.
+    check(unsafe { sys::zks_dry_run_begin() })?;
+    // The panic goes on below, once the dry run has ended.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| calls().map(drop)));
+    // SAFETY: there is one output for each stream.
+    let ended = check(unsafe { sys::zks_dry_run_end(streams.raw(), peaks.as_mut_ptr()) });
+    outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)).and(ended).map(|()| peaks)
+}

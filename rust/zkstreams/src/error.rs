@@ -1,0 +1,96 @@
+//! The statuses and messages of the C ABI as typed errors.
+
+use std::ffi::CStr;
+
+use zkstreams_sys as sys;
+
+/// The result of every call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. After any kind but the last three, operands are as they were and the library is usable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value that the call does not accept.
+    InvalidArgument,
+    /// Lengths that should agree do not. Nothing is ever truncated.
+    LengthMismatch,
+    /// Memory is on a device where the call has no stream.
+    WrongDevice,
+    /// There is no device with that ordinal.
+    UnknownDevice,
+    /// The device, the host or a limit has no room.
+    OutOfMemory,
+    /// A point is unreduced, off its curve or outside the subgroup.
+    InvalidPoint {
+        /// Of the first such point.
+        index: usize,
+    },
+    /// This build, driver or device cannot do it.
+    Unsupported,
+    /// The driver refused a call. What the call was to write is unspecified; later calls may work.
+    DeviceFailure,
+    /// A device is lost, or this is a forked child. Only a new process helps.
+    MustRestart,
+    /// A bug in the library.
+    Internal,
+}
+
+/// A kind, and a message that names the argument and the values involved.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Error {
+    /// For crates that build on this one and report errors the same way.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+/// Must directly follow the call, on the same thread.
+pub(crate) fn check(status: sys::zks_status) -> Result<()> {
+    let kind = match status {
+        sys::ZKS_OK => return Ok(()),
+        sys::ZKS_INVALID_ARGUMENT => ErrorKind::InvalidArgument,
+        sys::ZKS_LENGTH_MISMATCH => ErrorKind::LengthMismatch,
+        sys::ZKS_WRONG_DEVICE => ErrorKind::WrongDevice,
+        sys::ZKS_UNKNOWN_DEVICE => ErrorKind::UnknownDevice,
+        sys::ZKS_OUT_OF_MEMORY => ErrorKind::OutOfMemory,
+        // SAFETY: reads a thread-local value.
+        sys::ZKS_INVALID_POINT => ErrorKind::InvalidPoint { index: unsafe { sys::zks_last_error_index() } },
+        sys::ZKS_UNSUPPORTED => ErrorKind::Unsupported,
+        sys::ZKS_DEVICE_FAILURE => ErrorKind::DeviceFailure,
+        sys::ZKS_MUST_RESTART => ErrorKind::MustRestart,
+        _ => ErrorKind::Internal,
+    };
+    // SAFETY: the message is a terminated, thread-local string that lasts until this thread's next failure.
+    let message = unsafe { CStr::from_ptr(sys::zks_last_error()) };
+    Err(Error::new(kind, message.to_string_lossy()))
+}
+
+/// Makes a call that has one output parameter.
+pub(crate) fn output<T: Default>(call: impl FnOnce(&mut T) -> sys::zks_status) -> Result<T> {
+    let mut value = T::default();
+    check(call(&mut value)).map(|()| value)
+}
+
+/// The bytes of `len` values of `T`.
+pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
+    const { assert!(size_of::<T>() > 0 && align_of::<T>() <= 256, "elements need a size, and an alignment up to 256") };
+    let overflow = || Error::new(ErrorKind::OutOfMemory, format!("{len} elements of {} bytes overflow", size_of::<T>()));
+    len.checked_mul(size_of::<T>()).ok_or_else(overflow)
+}
+
+/// A zeroed vector, or an error where `vec!` would abort.
+pub(crate) fn zeroed_vec<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements")))
+}

@@ -1,0 +1,55 @@
+//! MSM, NTT and data movement across the GPUs of one machine.
+//!
+//! Calls enqueue work on a [`Stream`] and return. The library orders work that touches the same memory, on whichever
+//! streams it runs, so safe code cannot race or use freed memory. The same API runs on a CPU backend.
+//!
+//! ```
+//! use zkstreams::{Bases, CudaStreams, DeviceVec, Field, Ntt, bn254};
+//!
+//! let streams = CudaStreams::auto()?;
+//! let points = vec![bn254::G1Affine::generator(); 1 << 10];
+//! let bases = Bases::upload(&streams, &points)?;
+//!
+//! let mut poly = DeviceVec::from_slice(&streams[0], &[bn254::Fr::from_u64(1); 1 << 10])?;
+//! Ntt::new(10)?.inverse(&streams[0], &mut poly)?;
+//! assert_eq!(bases.msm(&streams, &poly)?, bn254::G1Affine::generator());
+//! # Ok::<(), zkstreams::Error>(())
+//! ```
+
+mod bases;
+mod catalog;
+mod dry_run;
+mod error;
+mod event;
+mod field;
+mod handle;
+mod index_list;
+pub mod kernel;
+mod memory;
+mod msm;
+mod ntt;
+mod point;
+mod sharded;
+mod stream;
+mod stream_set;
+pub mod vector;
+
+pub use bases::{Bases, BasesOptions, Placement};
+pub use bytemuck::Pod;
+pub use catalog::*;
+pub use dry_run::dry_run;
+pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use field::{ByteOrder, Field, U256};
+pub use index_list::IndexList;
+pub use memory::*;
+pub use msm::{BasesView, PendingBatch, PendingMsm, Scalar, Scalars, fixed_base, msm};
+pub use ntt::{Direction, Layout, Ntt, NttSteps, Order};
+pub use point::{Affine, Group, PointCheck};
+pub use sharded::{Distribution, Replicated, Sharded};
+pub use stream::{Backend, DeviceProperties, MemoryUsage, Stream};
+pub use stream_set::{CudaStreams, StreamSet, gpu_count};
+
+mod sealed {
+    pub trait Sealed {}
+}

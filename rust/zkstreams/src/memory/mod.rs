@@ -1,0 +1,15 @@
+//! Memory that devices can use. Its kind is in its type: the host cannot read a [`DeviceVec`], and no kernel takes a
+//! `Vec`.
+
+mod operand;
+mod segment;
+mod shared;
+mod slice;
+mod vec;
+
+pub(crate) use operand::{RawSpan, raw_spans};
+pub use operand::{Destination, Source};
+pub use segment::{GlobalPointer, Segment, SegmentPart};
+pub use shared::{ManagedVec, PinnedVec};
+pub use slice::{DeviceSlice, Reach};
+pub use vec::{Available, DeviceVec};

@@ -1,0 +1,251 @@
+//! Number-theoretic transforms and low-degree extensions.
+
+use std::marker::PhantomData;
+
+use zkstreams_sys as sys;
+
+use crate::error::{check, output};
+use crate::field::{from_raw, to_raw};
+use crate::memory::raw_spans;
+use crate::{Destination, DeviceSlice, Distribution, Error, ErrorKind, Field, Result, Sharded, Source, Stream, StreamSet};
+
+/// The order of the elements of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// Element `i` is at position `i`.
+    Natural,
+    /// Element `i` is at the position with the bits of `i` reversed.
+    BitReversed,
+}
+
+impl Order {
+    pub(crate) fn raw(self) -> sys::zks_order {
+        if self == Self::BitReversed { sys::ZKS_BIT_REVERSED } else { sys::ZKS_NATURAL }
+    }
+}
+
+/// Which way a transform goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// From coefficients to evaluations.
+    Forward,
+    /// From evaluations to coefficients.
+    Inverse,
+}
+
+impl Direction {
+    fn raw(self) -> sys::zks_direction {
+        if self == Self::Inverse { sys::ZKS_INVERSE } else { sys::ZKS_FORWARD }
+    }
+}
+
+/// How the columns of a batch lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Layout {
+    /// This many columns, one after another.
+    Columns(usize),
+    /// Columns that start a stride of elements apart. The gaps are not touched, and the last may be missing.
+    Strided {
+        /// How many.
+        columns: usize,
+        /// Of the input.
+        input_stride: usize,
+        /// Of the output.
+        output_stride: usize,
+    },
+    /// A row-major matrix of this width.
+    RowMajor(usize),
+}
+
+/// A plan for transforms between the coefficients of polynomials and their values at `shift * root^i`.
+///
+/// It is plain data: each device caches the twiddles of the plans that it has run. Device data is transformed where it
+/// lies. Host data is divided by columns over the streams, with transfers and kernels overlapping.
+///
+/// ```
+/// use zkstreams::{CudaStreams, Field, Layout, Ntt, Order, bn254::Fr};
+///
+/// let streams = CudaStreams::auto()?;
+/// let mut columns = [1, 1, 7, 0].map(Fr::from_u64); // 1 + x, and 7
+/// let plan = Ntt::new(1)?.with_layout(Layout::Columns(2)).with_orders(Order::Natural, Order::BitReversed);
+/// plan.forward(&streams, &mut columns)?;
+/// assert_eq!(columns, [2, 0, 7, 7].map(Fr::from_u64));
+/// # Ok::<(), zkstreams::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Ntt<F: Field> {
+    plan: sys::zks_ntt_plan,
+    field: PhantomData<F>,
+}
+
+impl<F: Field> Ntt<F> {
+    /// For one column of `2^log_size` elements in natural order, with no shift and the root of arkworks or Plonky3.
+    pub fn new(log_size: u32) -> Result<Self> {
+        let mut plan = sys::zks_ntt_plan { struct_size: size_of::<sys::zks_ntt_plan>(), ..Default::default() };
+        // SAFETY: the struct has the size that it states.
+        check(unsafe { sys::zks_ntt_plan_init(F::ID, log_size, &mut plan) })?;
+        Ok(Self { plan, field: PhantomData })
+    }
+
+    /// The same from a length, which must be a power of two.
+    pub fn for_len(len: usize) -> Result<Self> {
+        if !len.is_power_of_two() {
+            return Err(Error::new(ErrorKind::LengthMismatch, format!("len is {len}, which is no power of two")));
+        }
+        Self::new(len.ilog2())
+    }
+
+    /// Uses another root of unity, whose order must be the size. Libraries differ in theirs.
+    pub fn with_root(mut self, root: F) -> Result<Self> {
+        self.plan.root = to_raw(root);
+        self.checked()
+    }
+
+    /// Evaluates on a coset. The shift must not be zero.
+    pub fn with_shift(mut self, shift: F) -> Result<Self> {
+        self.plan.shift = to_raw(shift);
+        self.checked()
+    }
+
+    /// Sets the orders of input and output, in whichever direction the plan runs. Natural coefficients with
+    /// bit-reversed evaluations are fastest.
+    #[must_use]
+    pub fn with_orders(mut self, input: Order, output: Order) -> Self {
+        (self.plan.input_order, self.plan.output_order) = (input.raw(), output.raw());
+        self
+    }
+
+    /// Transforms a batch.
+    #[must_use]
+    pub fn with_layout(mut self, layout: Layout) -> Self {
+        let plan = &mut self.plan;
+        (plan.major, plan.columns, plan.input_stride, plan.output_stride) = match layout {
+            Layout::Columns(columns) => (sys::ZKS_COLUMN_MAJOR, columns, 0, 0),
+            Layout::Strided { columns, input_stride, output_stride } => (sys::ZKS_COLUMN_MAJOR, columns, input_stride, output_stride),
+            Layout::RowMajor(width) => (sys::ZKS_ROW_MAJOR, width, 0, 0),
+        };
+        self
+    }
+
+    /// The length of a column.
+    pub fn size(&self) -> usize {
+        1 << self.plan.log_size
+    }
+
+    /// The root of unity.
+    pub fn root(&self) -> F {
+        from_raw(self.plan.root)
+    }
+
+    /// The shift; one for the subgroup itself.
+    pub fn shift(&self) -> F {
+        from_raw(self.plan.shift)
+    }
+
+    /// From coefficients to evaluations, in place.
+    pub fn forward(&self, streams: &(impl AsRef<StreamSet> + ?Sized), data: &mut (impl Destination<Item = F> + ?Sized)) -> Result<()> {
+        let span = data.span_mut().0;
+        self.run(streams.as_ref(), Direction::Forward, span, span)
+    }
+
+    /// From evaluations to coefficients, in place.
+    pub fn inverse(&self, streams: &(impl AsRef<StreamSet> + ?Sized), data: &mut (impl Destination<Item = F> + ?Sized)) -> Result<()> {
+        let span = data.span_mut().0;
+        self.run(streams.as_ref(), Direction::Inverse, span, span)
+    }
+
+    /// From coefficients to evaluations, leaving the input as it is.
+    pub fn forward_into(&self, streams: &(impl AsRef<StreamSet> + ?Sized), output: &mut (impl Destination<Item = F> + ?Sized), input: &(impl Source<Item = F> + ?Sized)) -> Result<()> {
+        self.run(streams.as_ref(), Direction::Forward, output.span_mut().0, input.span().0)
+    }
+
+    /// From evaluations to coefficients, leaving the input as it is.
+    pub fn inverse_into(&self, streams: &(impl AsRef<StreamSet> + ?Sized), output: &mut (impl Destination<Item = F> + ?Sized), input: &(impl Source<Item = F> + ?Sized)) -> Result<()> {
+        self.run(streams.as_ref(), Direction::Inverse, output.span_mut().0, input.span().0)
+    }
+
+    /// The low-degree extension to this plan's points, from columns `2^log_blowup` times shorter that hold values at
+    /// the powers of `root^(2^log_blowup)`. It needs no memory but the output and twiddles.
+    pub fn extend(&self, streams: &(impl AsRef<StreamSet> + ?Sized), log_blowup: u32, output: &mut (impl Destination<Item = F> + ?Sized), input: &(impl Source<Item = F> + ?Sized)) -> Result<()> {
+        // SAFETY: an exclusive output and a shared input, whose lengths the library checks.
+        check(unsafe { sys::zks_lde(streams.as_ref().raw(), &self.plan, log_blowup, output.span_mut().0, input.span().0) })
+    }
+
+    /// Transforms a batch whose shards each hold whole columns, as `scatter_items` with the size as width gives. The
+    /// number of columns follows from the shards.
+    pub fn transform_columns(&self, direction: Direction, batch: &mut Sharded<F>) -> Result<()> {
+        // SAFETY: exclusive shards, whose lengths the library checks.
+        check(unsafe { sys::zks_ntt_columns(&self.plan, direction.raw(), raw_spans(&batch.spans())) })
+    }
+
+    /// One transform over `g` shards, where `g` is a power of two and `g * g` is at most the size. The coefficients are
+    /// in natural order, and the evaluations end up consecutive. Each shard needs scratch of its own size.
+    ///
+    /// Cyclic coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more.
+    pub fn forward_sharded(&self, data: &mut Sharded<F>) -> Result<()> {
+        self.run_sharded(Direction::Forward, data.distribution(), data)?;
+        data.distribution = Distribution::Consecutive;
+        Ok(())
+    }
+
+    /// The inverse of [`forward_sharded`](Self::forward_sharded), which leaves the coefficients distributed as asked.
+    pub fn inverse_sharded(&self, data: &mut Sharded<F>, coefficients: Distribution) -> Result<()> {
+        data.consecutive_spans()?;
+        self.run_sharded(Direction::Inverse, coefficients, data)?;
+        data.distribution = coefficients;
+        Ok(())
+    }
+
+    /// The local steps of a sharded transform, for callers who do the exchanges themselves.
+    pub fn steps(&self, direction: Direction, coefficients: Distribution, shards: usize) -> Result<NttSteps<F>> {
+        // SAFETY: a valid plan and output.
+        let count = output(|count| unsafe { sys::zks_ntt_step_count(&self.plan, direction.raw(), coefficients.raw(), shards, count) })?;
+        Ok(NttSteps { ntt: *self, direction, coefficients, shards, count })
+    }
+
+    fn checked(self) -> Result<Self> {
+        // SAFETY: a valid plan.
+        check(unsafe { sys::zks_ntt_plan_check(&self.plan) }).map(|()| self)
+    }
+
+    /// Every caller has the output exclusively and the input shared.
+    fn run(&self, streams: &StreamSet, direction: Direction, output: sys::zks_span, input: sys::zks_span) -> Result<()> {
+        // SAFETY: see above; the library checks the lengths.
+        check(unsafe { sys::zks_ntt(streams.raw(), &self.plan, direction.raw(), output, input) })
+    }
+
+    fn run_sharded(&self, direction: Direction, coefficients: Distribution, data: &mut Sharded<F>) -> Result<()> {
+        if data.width() != 1 {
+            let message = format!("a sharded transform needs items of width 1, not {}", data.width());
+            return Err(Error::new(ErrorKind::InvalidArgument, message));
+        }
+        // SAFETY: exclusive shards, whose lengths the library checks.
+        check(unsafe { sys::zks_ntt_sharded(&self.plan, direction.raw(), coefficients.raw(), raw_spans(&data.spans())) })
+    }
+}
+
+/// A sharded transform as steps to run on every shard, with an all-to-all (see [`Sharded::all_to_all`]) between each
+/// step and the next.
+#[derive(Clone, Copy, Debug)]
+pub struct NttSteps<F: Field> {
+    ntt: Ntt<F>,
+    direction: Direction,
+    coefficients: Distribution,
+    shards: usize,
+    count: usize,
+}
+
+impl<F: Field> NttSteps<F> {
+    /// Two to four.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Runs one step of one shard. It may overwrite its input.
+    pub fn run(&self, stream: &Stream, shard: usize, step: usize, output: &mut DeviceSlice<F>, input: &mut DeviceSlice<F>) -> Result<()> {
+        let (direction, coefficients) = (self.direction.raw(), self.coefficients.raw());
+        // SAFETY: two exclusive spans, whose lengths the library checks.
+        check(unsafe { sys::zks_ntt_step(stream.raw(), &self.ntt.plan, direction, coefficients, shard, self.shards, step, output.raw(), input.raw()) })
+    }
+}

@@ -1,0 +1,84 @@
+// The device's 32-bit products, run on the host's model of the carry flag.
+#include "support/rig.hpp"
+
+namespace zks::test {
+namespace {
+
+template <class P>
+class Products {
+  using Int = Integer<kWordsOf<P>>;
+
+ public:
+  explicit Products(uint32_t oracle_field) : field_(oracle_field) {}
+
+  // `slack` is 2 where values may be lazy.
+  void check(int slack) const {
+    std::vector<Int> values(24);
+    oracle_random(field_, 1, {values.data(), values.size()});
+    const Int top = P::kModulus.minus(Int::from_u64(1));
+    Int dense;
+    std::ranges::fill(dense.word, UINT32_MAX);
+    dense.word[kWordsOf<P> - 1] = P::kModulus.word[kWordsOf<P> - 1] - 1;
+    values.insert(values.end(), {Int{}, Int::from_u64(1), Int::from_u64(UINT64_MAX), top, dense});
+    if (slack == 2) values.insert(values.end(), {P::kModulus, wrapping_add(top, P::kModulus), dense.doubled()});
+
+    for (const Int& a : values) {
+      for (const Int& b : values) {
+        const Int product = reference(OracleOp::OracleMul, a, b);
+        ASSERT_EQ(reduced(Montgomery32<P>::product(a, b)), product);
+        ASSERT_EQ(reduced(Montgomery64<P>::product(a, b)), product);
+        if (slack == 1) continue;
+        const Int sum = reference(OracleOp::OracleAdd, product, reference(OracleOp::OracleMul, b, b));
+        ASSERT_EQ(reduced(Montgomery32<P>::product_sum(a, b, b, b)), sum);
+        ASSERT_EQ(reduced(Montgomery64<P>::product_sum(a, b, b, b)), sum);
+      }
+      ASSERT_EQ(reduced(Montgomery32<P>::reduce(a)), reference(OracleOp::OracleMul, a, Int::from_u64(1)));
+      if (slack == 2) {
+        ASSERT_EQ(reduced(Montgomery32<P>::square(a)), reference(OracleOp::OracleMul, a, a));
+      }
+    }
+
+    // The second factor may be any words at all.
+    std::ranges::fill(dense.word, UINT32_MAX);
+    ASSERT_EQ(reduced(Montgomery32<P>::product(top, dense)), reference(OracleOp::OracleMul, top, dense));
+    ASSERT_EQ(reduced(Montgomery32<P>::reduce(dense)), reference(OracleOp::OracleMul, Int::from_u64(1), dense));
+  }
+
+ private:
+  static Int reduced(Int value) {
+    while (!(value < P::kModulus)) value = value.minus(P::kModulus);
+    return value;
+  }
+
+  Int reference(OracleOp op, Int a, Int b) const {
+    a = reduced(a);
+    b = reduced(b);
+    oracle_map(field_, op, {&a, 1}, {&b, 1});
+    return a;
+  }
+
+  uint32_t field_;
+};
+
+TEST(Montgomery, ScalarFieldsMatchArkworks) {
+  Products<bn254::FrParams>(1).check(1);
+  Products<bls12_381::FrParams>(2).check(1);
+  Products<bls12_377::FrParams>(3).check(1);
+}
+
+TEST(Montgomery, LazyBaseFieldsMatchArkworks) {
+  Products<bn254::FqParams>(11).check(2);
+  Products<bls12_381::FqParams>(12).check(2);
+  Products<bls12_377::FqParams>(13).check(2);
+}
+
+TEST(Montgomery, DividesByPowersOfTwoPastOneWord) {
+  using F = bls12_377::Fr;
+  for (uint32_t bits = 1; bits <= F::Params::kTwoAdicity; ++bits) {
+    const F value = element_at(FieldId{3}, random_elements(FieldId{3}, bits, 1), 0).as<F>();
+    EXPECT_EQ((value.divided_by_pow2(bits) * F::from_u64(pow2(bits))).value, value.value) << bits;
+  }
+}
+
+}  // namespace
+}  // namespace zks::test

@@ -1,0 +1,74 @@
+// Plans and index arithmetic at sizes that only a GPU can run.
+#include "msm/plan.hpp"
+
+#include "support/rig.hpp"
+
+namespace zks::test {
+namespace {
+
+constexpr MsmMachine kH100{Backend::kCuda, 132};
+
+void check_plan(const MsmShape& shape, MsmMachine machine) {
+  const size_t budget = default_scratch_budget(shape.length);
+  const MsmPlan plan = plan_msm(shape, machine, budget);
+  const Windows& windows = plan.windows;
+  ASSERT_LE(plan.total_bytes(), budget);
+  ASSERT_GE((windows.sets * windows.narrow_bits + windows.wide_sets) * windows.rows, shape.scalar_bits);
+  ASSERT_LT(plan.chunk * plan.group * windows.rows * windows.sets, size_t{kNegative});
+  ASSERT_LT(plan.buckets(plan.group) + plan.max_slots, size_t{kNegative} - 1);
+  ASSERT_LE(plan.fine_bits, std::min(kMaxSortBits, windows.log_unit()));
+  ASSERT_LE(windows.bits(0) - 1 - plan.fine_bits, kMaxSortBits);
+}
+
+TEST(MsmPlan, IndexesAndTheSortFitAtEverySize) {
+  for (uint32_t log_length = 0; log_length <= 32; ++log_length) {
+    for (const size_t point_bytes : {64, 192}) {
+      for (const MsmMachine machine : {kH100, MsmMachine{Backend::kCuda, 40}}) {
+        SCOPED_TRACE(log_length);
+        check_plan({255, point_bytes, pow2(log_length), 1}, machine);
+        check_plan({253, point_bytes, pow2(log_length) + 1, 5000, 1, true, true, true, true}, machine);
+        check_plan({254, point_bytes, pow2(log_length), 3, choose_table_rows(254, pow2(log_length), 100)}, machine);
+      }
+    }
+  }
+}
+
+TEST(MsmPlan, ScratchFor2To24StaysUnder4GiB) {
+  for (const size_t point_bytes : {64, 96, 128, 192}) {
+    const MsmShape from_host{255, point_bytes, 1 << 24, 1, 1, false, true, true, true};
+    EXPECT_LT(plan_msm(from_host, kH100, default_scratch_budget(1 << 24)).total_bytes(), size_t{4} << 30);
+  }
+}
+
+TEST(MsmPlan, ShrinksToAnyBudgetThatTheSmallestChunkFits) {
+  const MsmShape shape{254, 64, 1 << 24, 1};
+  for (size_t budget = plan_msm(shape, kH100, 0).total_bytes(); budget < (size_t{8} << 30); budget *= 2) {
+    EXPECT_LE(plan_msm(shape, kH100, budget).total_bytes(), budget);
+  }
+}
+
+TEST(MsmPlan, NoDistributionNeedsMoreSlotsThanPlanned) {
+  for (const uint32_t most : {100U, 5000U, 1U << 20, 1U << 30}) {
+    const Cutting cutting{1000, 0, Buckets::kEmpty};
+    for (const uint32_t entries : {most, most / 3, most / 100}) {
+      const uint32_t cap = cutting.cap(entries);
+      for (const uint32_t size : {cap + 1, 2 * cap + 1, 3 * cap, entries + 1}) {
+        const BucketCut cut{0, 0, size, cap, Buckets::kEmpty};
+        EXPECT_LE(uint64_t{entries / size} * cut.slots(), cutting.max_slots(most));
+      }
+    }
+  }
+}
+
+TEST(MsmPlan, StripesCountAndLocateTheSameItems) {
+  const Stripes stripes{7, {2, 3}};
+  for (size_t global = 0, local = 0; global < 50; ++global) {
+    EXPECT_EQ(stripes.count_before(global), local);
+    if (global % 7 >= 2 && global % 7 < 5) {
+      EXPECT_EQ(stripes.global(local++), global);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace zks::test

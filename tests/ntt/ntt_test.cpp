@@ -1,0 +1,247 @@
+#include "ntt/sharded.hpp"
+#include "support/rig.hpp"
+
+namespace zks::test {
+namespace {
+
+ZKS_LOCAL_SUITE(Ntt);
+ZKS_SHARDED_SUITE(ShardedNtt);
+
+constexpr Order kOrders[] = {Order::kNatural, Order::kBitReversed};
+constexpr uint8_t kGap = 0x11;
+
+Domain coset(FieldId field, uint32_t log_size) {
+  Domain domain = Domain::standard(field, log_size);
+  domain.shift = element_at(field, random_elements(field, 9, 1), 0);
+  return domain;
+}
+
+// Columns in natural order, as they lie in memory in that order and layout.
+Data laid_out(FieldId field, std::vector<Data> columns, Order order, Major major, size_t stride) {
+  const size_t bytes = element_bytes(field);
+  const size_t rows = columns[0].size() / bytes;
+  stride = std::max(stride, rows);
+  Data data(columns.size() * stride * bytes, kGap);
+  for (size_t column = 0; column < columns.size(); ++column) {
+    if (order == Order::kBitReversed) columns[column] = bit_reversed(columns[column], bytes);
+    const bool by_rows = major == Major::kRow;
+    copy_rect(&data[column * (by_rows ? 1 : stride) * bytes], columns[column].data(), {bytes, rows, by_rows ? columns.size() * bytes : bytes});
+  }
+  return data;
+}
+
+// Random polynomials of 2^-log_blowup times the domain's size, and their values from the oracle.
+struct Polynomials {
+  std::vector<Data> coefficients;
+  std::vector<Data> on_subgroup;
+  std::vector<Data> on_domain;
+
+  Polynomials(const Domain& domain, size_t columns, uint32_t log_blowup = 0) {
+    for (size_t column = 0; column < columns; ++column) {
+      Data padded = coefficients.emplace_back(random_elements(domain.field, column, domain.size() >> log_blowup));
+      on_subgroup.push_back(reference_ntt(domain.field, padded, domain.without_shift().shift));
+      padded.resize(padded.size() << log_blowup);
+      on_domain.push_back(reference_ntt(domain.field, padded, domain.shift));
+    }
+  }
+};
+
+enum class Where : uint8_t { kDevice, kHost };
+
+// Both directions and all four orders, out of place and, where the strides allow it, in place.
+void check_transforms(StreamSet set, const Domain& domain, BatchLayout layout, Where where) {
+  const Polynomials polynomials(domain, layout.columns);
+  for (const Order input_order : kOrders) {
+    for (const Order output_order : kOrders) {
+      for (const Direction direction : {Direction::kForward, Direction::kInverse}) {
+        SCOPED_TRACE(testing::Message() << "field " << static_cast<int>(domain.field) << ", 2^" << domain.log_size << " x " << layout.columns
+                                        << ", orders " << static_cast<int>(input_order) << static_cast<int>(output_order) << ", direction " << static_cast<int>(direction));
+        const bool forward = direction == Direction::kForward;
+        const Data input = laid_out(domain.field, forward ? polynomials.coefficients : polynomials.on_domain, input_order, layout.major, layout.input_stride);
+        const Data expected = laid_out(domain.field, forward ? polynomials.on_domain : polynomials.coefficients, output_order, layout.major, layout.output_stride);
+        Data in_data = input;
+        Data out_data(expected.size(), kGap);
+        const Span in = where == Where::kHost ? host(in_data) : upload(*set.back(), in_data);
+        const Span out = where == Where::kHost ? host(out_data) : upload(*set.back(), out_data);
+        const auto contents = [&](const Span& span, const Data& data) { return where == Where::kHost ? data : download(span); };
+        const NttPlan plan{domain, {input_order, output_order}, layout};
+        transform(set, plan, direction, out, in);
+        ASSERT_TRUE(same(contents(out, out_data), expected));
+        ASSERT_TRUE(same(contents(in, in_data), input));
+        if (layout.input_stride != layout.output_stride) continue;
+        transform(set, plan, direction, in, in);
+        ASSERT_TRUE(same(contents(in, in_data), expected));
+      }
+    }
+  }
+}
+
+TEST_P(Ntt, EverySizeOrderAndDirection) {
+  const CudaStreams set = streams(1);
+  for (const FieldId field : kAllFields) {
+    // Far enough for two passes in every field.
+    for (uint32_t log_size = 0; log_size <= (element_bytes(field) == 32 ? 12U : 16U); ++log_size) {
+      check_transforms(set, Domain::standard(field, log_size), {}, Where::kDevice);
+      check_transforms(set, coset(field, log_size), {}, Where::kDevice);
+    }
+  }
+}
+
+TEST_P(Ntt, BatchesInEveryLayout) {
+  const CudaStreams set = streams(1);
+  for (const FieldId field : {kBn254, kGoldilocks, kBabyBear}) {
+    for (const uint32_t log_size : {0, 1, 3, 5, 6, 11}) {
+      const size_t rows = pow2(log_size);
+      for (const size_t columns : {size_t{3}, log_size < 11 || field != kBn254 ? size_t{21} : 2}) {
+        for (const BatchLayout layout : {BatchLayout{Major::kColumn, columns, rows + 3, rows + 3},
+                                         BatchLayout{Major::kColumn, columns, 0, rows + 1}, BatchLayout{Major::kRow, columns}}) {
+          check_transforms(set, columns % 2 == 0 || log_size % 2 == 0 ? Domain::standard(field, log_size) : coset(field, log_size), layout, Where::kDevice);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Ntt, ExtensionsByEveryBlowup) {
+  const CudaStreams set = streams(2);
+  for (const FieldId field : kAllFields) {
+    for (const auto& [log_input, log_blowup] : {std::pair{0U, 0U}, {0U, 6U}, {2U, 1U}, {5U, 0U}, {6U, 3U}, {element_bytes(field) == 32 ? 11U : 15U, 1U}}) {
+      const Domain domain = log_blowup == 3 ? Domain::standard(field, log_input + log_blowup) : coset(field, log_input + log_blowup);
+      const Polynomials polynomials(domain, 3, log_blowup);
+      for (const BatchLayout layout : {BatchLayout{Major::kColumn, 3, 0, domain.size() + 2}, BatchLayout{Major::kRow, 3}}) {
+        for (const Order input_order : kOrders) {
+          for (const Order output_order : kOrders) {
+            const Data input = laid_out(field, polynomials.on_subgroup, input_order, layout.major, 0);
+            const Data expected = laid_out(field, polynomials.on_domain, output_order, layout.major, layout.output_stride);
+            const Data on_host(expected.size(), kGap);
+            const Span on_device = upload(stream(), on_host);
+            const NttPlan plan{domain, {input_order, output_order}, layout};
+            extend(set, plan, log_blowup, on_device, upload(stream(), input));
+            ASSERT_TRUE(same(download(on_device), expected)) << log_input << " + " << log_blowup;
+            if (input_order == output_order) continue;
+            extend(set, plan, log_blowup, host(on_host), host(input));
+            ASSERT_TRUE(same(on_host, expected)) << log_input << " + " << log_blowup;
+          }
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Ntt, GoldilocksInputsMayExceedThePrime) {
+  for (const uint32_t log_size : {0, 2, 9}) {
+    const Domain domain = Domain::standard(kGoldilocks, log_size);
+    const Data input(8 << log_size, 0xff);
+    const Span data = upload(stream(), input);
+    transform(streams(1), {domain, {}, {}}, Direction::kForward, data, data);
+    EXPECT_TRUE(same(download(data), reference_ntt(kGoldilocks, input, domain.shift)));
+  }
+}
+
+TEST_P(Ntt, CachedTwiddlesOfOnePlanNeverServeAnother) {
+  const CudaStreams set = streams(1);
+  const auto run = [&](const Domain& domain, const Data& input) {
+    const Span data = upload(stream(), input);
+    transform(set, {domain, {}, {}}, Direction::kForward, data, data);
+    return download(data);
+  };
+  run(Domain::standard(kBabyBear, 17), Data(4 << 17));
+  Domain negated = Domain::standard(kBabyBear, 16);
+  negated.shift = Domain::standard(kBabyBear, 1).root;
+  const Data input = random_elements(kBabyBear, 1, negated.size());
+  EXPECT_TRUE(same(run(negated, input), reference_ntt(kBabyBear, input, negated.shift)));
+
+  // With the cube of the root, value i is the usual value 3i.
+  for (const FieldId field : kAllFields) {
+    Domain cubed = Domain::standard(field, 7);
+    const Data coefficients = random_elements(field, 1, cubed.size());
+    const Data usual = run(cubed, coefficients);
+    const Data root = bytes_of(field, cubed.root);
+    cubed.root = element_at(field, reference_map(field, OracleOp::OracleMul, root, reference_map(field, OracleOp::OracleMul, root, root)), 0);
+    std::vector<Data> expected;
+    for (size_t i = 0; i < cubed.size(); ++i) expected.push_back(part(usual, 3 * i % cubed.size() * root.size(), root.size()));
+    EXPECT_TRUE(same(run(cubed, coefficients), joined(expected)));
+  }
+}
+
+TEST_P(Ntt, BadPlansAndOperandsSayWhichAndLeaveTheData) {
+  const CudaStreams set = streams(1);
+  const Data input = random_elements(kBn254, 1, 12);
+  const Span data = upload(stream(), input);
+  const Span eight = data.slice(0, 256);
+  const Domain good = Domain::standard(kBn254, 3);
+  const auto run = [&](const Domain& domain, const Span& out, const Span& in) {
+    return [=, &set] { transform(set, {domain, {}, {}}, Direction::kForward, out, in); };
+  };
+  EXPECT_TRUE(fails(run(good, data, data), Status::kLengthMismatch, {"12", "no power of two"}));
+  EXPECT_TRUE(fails(run(good, eight, data.from(128)), Status::kInvalidArgument, {"overlaps"}));
+  EXPECT_TRUE(fails(run({kBn254, 29, good.root, good.shift}, eight, eight), Status::kInvalidArgument, {"two-adicity", "2^28"}));
+  EXPECT_TRUE(fails(run({kBn254, 3, good.raised(1).root, good.shift}, eight, eight), Status::kInvalidArgument, {"root", "2^3", "2^2"}));
+  EXPECT_TRUE(fails(run({kBn254, 3, coset(kBn254, 3).shift, good.shift}, eight, eight), Status::kInvalidArgument, {"root", "no power of two"}));
+  EXPECT_TRUE(fails(run({kBn254, 3, good.root, {}}, eight, eight), Status::kInvalidArgument, {"shift is zero"}));
+  EXPECT_TRUE(same(download(data), input));
+}
+
+TEST_P(ShardedNtt, HostBatchesAreSpreadByColumns) {
+  for (const size_t members : {1, 3}) {
+    check_transforms(streams(members), coset(kBabyBear, 16), {Major::kColumn, 9, (1 << 16) + 8, (1 << 16) + 8}, Where::kHost);
+  }
+  check_transforms(streams(3), coset(kGoldilocks, 11), {Major::kRow, 131}, Where::kHost);
+  check_transforms(streams(3), coset(kBn254, 4), {Major::kColumn, 2}, Where::kDevice);
+}
+
+TEST_P(ShardedNtt, AMemoryLimitMakesAHostBatchRunInGroups) {
+  Device& device = stream().device();
+  device.trim();
+  device.set_limit(device.usage().used + (200 << 10));
+  check_transforms(streams(1), Domain::standard(kBabyBear, 10), {Major::kRow, 100}, Where::kHost);
+  check_transforms(streams(1), Domain::standard(kBabyBear, 10), {Major::kColumn, 100}, Where::kHost);
+  device.set_limit(SIZE_MAX);
+}
+
+TEST_P(ShardedNtt, OneTransformOverOneToEightShards) {
+  for (const size_t members : {1, 2, 4, 8}) {
+    const CudaStreams set = streams(members);
+    for (const Domain& domain : {coset(kBn254, 2 * ceil_log2(members)), Domain::standard(kBn254, 9), coset(kGoldilocks, 8), coset(kBabyBear, 13)}) {
+      const size_t bytes = element_bytes(domain.field);
+      const Polynomials polynomials(domain, 1);
+      const std::vector<Span> shards = even_shards(set, domain.size(), bytes);
+      for (const Distribution distribution : {Distribution::kConsecutive, Distribution::kCyclic}) {
+        for (const Order order : kOrders) {
+          const Data result(domain.size() * bytes);
+          scatter(host(polynomials.coefficients[0]), {bytes, distribution}, shards);
+          transform_sharded({domain, Direction::kForward, distribution, order, members}, shards);
+          gather(shards, {}, host(result));
+          ASSERT_TRUE(same(result, laid_out(domain.field, polynomials.on_domain, order, Major::kColumn, 0))) << members;
+          transform_sharded({domain, Direction::kInverse, distribution, order, members}, shards);
+          gather(shards, {bytes, distribution}, host(result));
+          ASSERT_TRUE(same(result, polynomials.coefficients[0])) << members;
+        }
+      }
+    }
+  }
+  const ShardedPlan three{Domain::standard(kBn254, 6), Direction::kForward, {}, {}, 3};
+  EXPECT_TRUE(fails([&] { transform_sharded(three, even_shards(streams(3), 64, 32)); }, Status::kLengthMismatch, {"3", "power of two"}));
+}
+
+TEST(StrictNtt, AShardedTransformMayExceedOneDevicesMemory) {
+  Strict strict({.memory_bytes = 1 << 20});
+  const CudaStreams set = strict.streams({0, 1, 2, 3, 4, 5, 6, 7});
+  const Domain domain = Domain::standard(kBabyBear, 19);
+  const Polynomials polynomials(domain, 1);
+  const Data result(2 << 20);
+  const std::vector<Span> shards = even_shards(set, domain.size(), 4);
+  scatter(host(polynomials.coefficients[0]), {}, shards);
+  transform_sharded({domain, Direction::kForward, Distribution::kConsecutive, Order::kNatural, 8}, shards);
+  gather(shards, {}, host(result));
+  EXPECT_TRUE(same(result, polynomials.on_domain[0]));
+}
+
+TEST(StrictNtt, DataOnADeviceOutsideTheSetIsAnError) {
+  Strict strict;
+  const Span data = Span::allocate(*strict.streams({0})[0], 64);
+  EXPECT_TRUE(fails([&] { transform(strict.streams({2, 1}), {Domain::standard(kBn254, 1), {}, {}}, Direction::kForward, data, data); }, Status::kWrongDevice, {"device 0"}));
+}
+
+}  // namespace
+}  // namespace zks::test

@@ -1,0 +1,80 @@
+#include "collective/indexed.hpp"
+#include "msm/msm.hpp"
+#include "msm/points.hpp"
+#include "ntt/sharded.hpp"
+#include "support/rig.hpp"
+#include "vec/vec.hpp"
+
+namespace zks::test {
+namespace {
+
+ZKS_SHARDED_SUITE(DryRuns);
+
+// Returns the prediction for the first device.
+size_t check_prediction(StreamSet set, const std::function<void()>& operation) {
+  std::vector<size_t> before;
+  for (const auto& stream : set) {
+    stream->device().trim();
+    stream->device().reset_peak();
+    before.push_back(stream->device().usage().used);
+  }
+  DryRun::begin();
+  operation();
+  const std::shared_ptr<DryRun> predicted = DryRun::end();
+  for (size_t i = 0; i < set.size(); ++i) EXPECT_EQ(set[i]->device().usage().peak, before[i]) << "the dry run allocated";
+  operation();
+  for (size_t i = 0; i < set.size(); ++i) {
+    const size_t real = set[i]->device().usage().peak - before[i];
+    EXPECT_LE(real, predicted->peak(set[i]->device()));
+    EXPECT_GE(real * 11, predicted->peak(set[i]->device()) * 10);
+  }
+  EXPECT_GT(predicted->peak(set[0]->device()), 0U);
+  return predicted->peak(set[0]->device());
+}
+
+TEST_P(DryRuns, PredictThePeakOfEveryOperation) {
+  constexpr size_t kLength = 1 << 12;
+  const CudaStreams set = streams(4);
+  const Data elements = random_elements(kBn254, 1, kLength);
+  const Data points = joined(std::vector<Data>(kLength, random_points(kBn254G1, 1, 1)));
+  const Span on_device = upload(*set[0], elements);
+  const Domain domain = Domain::standard(kBn254, 12);
+  const Data result(2 * elements.size());
+  const Span sum = host(result).slice(0, 64);
+
+  for (const Placement placement : {Placement::kSharded, Placement::kReplicated}) {
+    check_prediction(set, [&] {
+      const Bases bases(set, kBn254G1, host(points), {placement});
+      bases.validate();
+      PendingMsm(set, {.group = kBn254G1, .bases = &bases, .range = {0, kLength}, .scalars = {&on_device, 1}}).wait(sum);
+    });
+  }
+  check_prediction(set, [&] {
+    multiply_fixed_base(*set[0], kBn254G1, Span::allocate(*set[0], 640), host(points).slice(0, 64), host(elements).slice(0, 320), {});
+  });
+  const size_t in_place = check_prediction(set, [&] { transform(set, {domain, {}, {}}, Direction::kForward, on_device, on_device); });
+  EXPECT_LE(in_place, elements.size() + elements.size() / 2) << "one column and its twiddles";
+  check_prediction(set, [&] { extend(set, {Domain::standard(kBn254, 9), {}, {.columns = 16}}, 1, host(result), host(elements)); });
+  check_prediction(set, [&] { divide_by_linear(*set[0], kBn254, on_device, on_device, domain.root, {}); });
+  check_prediction(set, [&] {
+    const std::vector<size_t> indexes(kLength, 1);
+    IndexList list(indexes, kLength, IndexList::Role::kSources);
+    const std::vector<Span> shards = even_shards(set, kLength, 32);
+    scatter_indexed(on_device, list, 32, shards);
+    transform_sharded({domain, Direction::kForward, {}, {}, 4}, shards);
+  });
+}
+
+TEST_P(DryRuns, ChangeNothingAndLeaveNothingUsable) {
+  const Span real = upload(stream(), {1, 2});
+  DryRun::begin();
+  EXPECT_TRUE(fails(DryRun::begin, Status::kInvalidArgument));
+  fill(stream(), real, 0);
+  const Span imagined = Span::allocate(stream(), size_t{1} << 40);
+  EXPECT_EQ(DryRun::end()->peak(stream().device()), size_t{1} << 40);
+  EXPECT_TRUE(same(download(real), {1, 2}));
+  EXPECT_TRUE(fails([&] { download(imagined.slice(0, 1)); }, Status::kInvalidArgument, {"dry run"}));
+}
+
+}  // namespace
+}  // namespace zks::test

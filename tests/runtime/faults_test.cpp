@@ -1,0 +1,91 @@
+// Fails each driver call of an operation in turn. The strict driver itself reports leaks and misuse.
+#include "collective/indexed.hpp"
+#include "msm/msm.hpp"
+#include "ntt/sharded.hpp"
+#include "support/rig.hpp"
+
+namespace zks::test {
+namespace {
+
+// From a read-only input on the first device to a result on the host.
+using Scenario = std::function<Data(StreamSet, const Span& input)>;
+
+void sweep(const Data& input, const Data& expected, const Scenario& scenario) {
+  for (const bool peers : {true, false}) {
+    for (const Status status : {Status::kOutOfMemory, Status::kDeviceFailure, Status::kMustRestart}) {
+      for (size_t calls = 0;; ++calls) {
+        SCOPED_TRACE(testing::Message() << "status " << static_cast<int>(status) << " after " << calls << " calls, peers " << peers);
+        Strict strict({.devices = 2, .peers = peers, .seed = calls, .memory_bytes = 4 << 20});
+        const CudaStreams set = strict.streams({0, 1});
+        const Span on_device = upload(*set[0], input);
+        strict.driver().fail_after(calls, status);
+        try {
+          ASSERT_TRUE(same(scenario(set, on_device), expected));
+        } catch (const Error& error) {
+          ASSERT_EQ(error.status(), status) << error.what();
+        }
+        if (!strict.driver().disarm()) {
+          EXPECT_GT(calls, 10U);
+          break;
+        }
+        if (status == Status::kMustRestart) {
+          ASSERT_TRUE(fails([&] { scenario(set, on_device); }, status));
+          continue;
+        }
+        ASSERT_TRUE(same(download(on_device), input));
+        ASSERT_TRUE(same(scenario(set, on_device), expected));
+      }
+    }
+  }
+}
+
+Data gathered(Shards shards) {
+  Data data(total_bytes(shards));
+  gather(shards, {}, host(data));
+  return data;
+}
+
+TEST(Faults, InAShardedMsm) {
+  const Data points = random_points(kBn254G1, 1, 4);
+  const Data scalars = random_bytes(2, 4 * sizeof(U256));
+  sweep(scalars, reference_msm(kBn254G1, points, scalars), [&](StreamSet set, const Span& input) {
+    const Bases bases(set, kBn254G1, host(points), {Placement::kSharded});
+    Data sum(64);
+    PendingMsm(set, {.group = kBn254G1, .bases = &bases, .range = {0, 4}, .scalars = {&input, 1}, .form = ScalarForm::kPlain}).wait(host(sum));
+    return sum;
+  });
+}
+
+TEST(Faults, InAShardedNtt) {
+  const Domain domain = Domain::standard(kBabyBear, 4);
+  const Data coefficients = random_elements(kBabyBear, 1, 16);
+  sweep(coefficients, reference_ntt(kBabyBear, coefficients, domain.shift), [&](StreamSet set, const Span& input) {
+    const std::vector<Span> shards = even_shards(set, 16, 4);
+    scatter(input, {4, Distribution::kCyclic}, shards);
+    transform_sharded({domain, Direction::kForward, Distribution::kCyclic, Order::kNatural, 2}, shards);
+    return gathered(shards);
+  });
+}
+
+TEST(Faults, InEachCollective) {
+  sweep({1, 2, 3, 4}, {3, 2, 4, 1, 3, 2, 4, 1}, [&](StreamSet set, const Span& input) {
+    const std::vector<size_t> indexes{3, 0, 2, 1};
+    IndexList list(indexes, 4, IndexList::Role::kDestinations);
+    const std::vector<Span> shards = even_shards(set, 4, 1);
+    const std::vector<Span> exchanged = even_shards(set, 4, 1);
+    const std::vector<Span> wholes = even_shards(set, 8, 1);
+    const std::vector<Span> replicas = even_shards(set, 8, 1);
+    scatter_indexed(input, list, 1, shards);       // 4 1 | 3 2
+    all_to_all(shards, exchanged);                 // 4 3 | 1 2
+    gather_indexed(exchanged, list, 1, wholes[1]);  // 3 2 1 4
+    scatter(wholes[1], {}, shards);
+    copy(*set[1], shards[1].slice(0, 1), input.from(3));
+    copy(*set[1], shards[1].from(1), input.slice(0, 1));  // 3 2 | 4 1
+    all_gather(shards, wholes);
+    broadcast(wholes[1], replicas);
+    return gathered(replicas);
+  });
+}
+
+}  // namespace
+}  // namespace zks::test

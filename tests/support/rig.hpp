@@ -1,0 +1,87 @@
+// What the tests share: a platform of each kind, untyped host data, and the oracle.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "collective/collective.hpp"
+#include "oracle.h"
+#include "runtime/dispatch.hpp"
+#include "runtime/staging.hpp"
+#include "support/strict_driver.hpp"
+
+namespace zks::test {
+
+using Data = std::vector<uint8_t>;
+
+inline constexpr FieldId kBn254{1};
+inline constexpr FieldId kGoldilocks{4};
+inline constexpr FieldId kBabyBear{5};
+inline constexpr FieldId kAllFields[] = {FieldId{1}, FieldId{2}, FieldId{3}, FieldId{4}, FieldId{5}, FieldId{6}};
+inline constexpr GroupId kBn254G1{1};
+inline constexpr GroupId kAllGroups[] = {GroupId{1}, GroupId{2}, GroupId{3}, GroupId{4}, GroupId{5}, GroupId{6}};
+
+// A private platform on a strict driver, which checks for leaks when it goes.
+class Strict {
+ public:
+  explicit Strict(StrictOptions options = {});
+
+  StrictDriver& driver() { return static_cast<StrictDriver&>(platform_.driver()); }
+  Platform& platform() { return platform_; }
+  CudaStreams streams(std::vector<int> ordinals) { return create_streams(platform_, ordinals); }
+
+ private:
+  Platform platform_;
+};
+
+// The parameter is "cpu", "gpu", "strict" or "strict_no_peers".
+class OnBackend : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override;
+
+  // Distinct devices where there are enough, and the devices in turn where not.
+  CudaStreams streams(size_t count);
+  Stream& stream() { return *stream_; }
+  bool on_gpu() const { return platform_->driver().backend() == Backend::kCuda; }
+
+ private:
+  std::unique_ptr<Strict> strict_;
+  Platform* platform_ = nullptr;
+  std::shared_ptr<Stream> stream_;
+};
+
+#define ZKS_SUITE_ON(suite, ...)                                      \
+  class suite : public OnBackend {};                                  \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(__VA_ARGS__), \
+                           [](const auto& backend) { return std::string(backend.param); })
+// For work on one device, and for work across devices.
+#define ZKS_LOCAL_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict")
+#define ZKS_SHARDED_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict", "strict_no_peers")
+
+// Whether the call throws that status with a message that has all the parts.
+testing::AssertionResult fails(const std::function<void()>& call, Status status, std::vector<std::string> parts = {});
+
+// Prints the first difference only.
+testing::AssertionResult same(const Data& got, const Data& expected);
+
+inline Span host(const Data& data) { return Span::pageable(data.data(), data.size()); }
+Span upload(Stream& stream, const Data& data);
+Data download(const Span& span);
+Data part(const Data& data, size_t offset, size_t bytes);
+Data joined(const std::vector<Data>& parts);
+Data random_bytes(uint64_t seed, size_t bytes);
+// Uninitialised shards for the items, one on each stream.
+std::vector<Span> even_shards(StreamSet streams, size_t items, size_t item_bytes);
+Data bit_reversed(const Data& data, size_t item_bytes);
+
+Data random_elements(FieldId field, uint64_t seed, size_t count);
+Element element_at(FieldId field, const Data& data, size_t index);
+Data bytes_of(FieldId field, const Element& element);
+Data reference_map(FieldId field, OracleOp op, Data a, Data b);
+Data reference_ntt(FieldId field, Data coefficients, Element shift);
+Data random_points(GroupId group, uint64_t seed, size_t count);
+Data reference_multiples(GroupId group, Data scalars);
+Data reference_msm(GroupId group, Data points, Data scalars);
+
+}  // namespace zks::test

@@ -1,0 +1,288 @@
+#include "support/strict_driver.hpp"
+
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "math/bits.hpp"
+
+namespace zks::test {
+
+StrictDriver::StrictDriver(StrictOptions options)
+    : options_(std::move(options)),
+      memory_(static_cast<std::byte*>(mmap(nullptr, options_.devices * options_.memory_bytes, PROT_NONE,
+                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))),
+      random_(options_.seed) {}
+
+StrictDriver::~StrictDriver() {
+  if (!failed_) {
+    EXPECT_EQ(blocks_.size(), 0U) << "device memory leaked";
+    EXPECT_EQ(pinned_.size(), 0U) << "pinned memory leaked";
+    EXPECT_TRUE(std::ranges::all_of(queues_, &Queue::destroyed)) << "a stream leaked";
+    EXPECT_TRUE(std::ranges::all_of(recordings_, &Recording::destroyed)) << "an event leaked";
+  }
+  munmap(memory_, options_.devices * options_.memory_bytes);
+}
+
+void StrictDriver::fail_after(size_t calls, Status status) {
+  calls_to_failure_ = calls;
+  failure_ = status;
+}
+
+bool StrictDriver::disarm() { return std::exchange(calls_to_failure_, kNone) == kNone; }
+
+bool StrictDriver::is_ordered(size_t earlier, size_t later) const {
+  std::vector<bool> needed(later + 1);
+  needed[later] = true;
+  for (size_t node = later; node > earlier; --node) {
+    if (!needed[node]) continue;
+    for (const size_t before : nodes_[node].after) needed[before] = true;
+  }
+  return earlier <= later && needed[earlier];
+}
+
+DeviceProperties StrictDriver::properties(int device) {
+  return {.name = "strict",
+          .memory_bytes = options_.memory_bytes,
+          .shared_memory_per_block = 64 << 10,
+          .multiprocessors = options_.multiprocessors[std::min<size_t>(device, options_.multiprocessors.size() - 1)],
+          .concurrent_managed_access = options_.concurrent_managed_access};
+}
+
+bool StrictDriver::enable_peer_access(int device, int peer) {
+  const auto lock = enter();
+  if (options_.peers) peers_.insert({device, peer});
+  return options_.peers;
+}
+
+StreamRef StrictDriver::create_stream(int device) {
+  const auto lock = enter();
+  return {device, &queues_.emplace_back(Queue{device, 1U << (random_() % 4 * 3)})};
+}
+
+void StrictDriver::destroy(StreamRef stream) {
+  const std::lock_guard lock(mutex_);
+  queue(stream).destroyed = true;
+}
+
+void StrictDriver::synchronize(StreamRef stream) {
+  const auto lock = enter();
+  run_until(queue(stream).last);
+}
+
+void StrictDriver::check_foreign(StreamRef stream) {
+  const auto lock = enter();
+  if (queue(stream).device != stream.device) fail(Status::kWrongDevice, "stream is on another device");
+}
+
+EventRef StrictDriver::create_event(int device, Timing /*timing*/) {
+  const auto lock = enter();
+  return {device, &recordings_.emplace_back()};
+}
+
+void StrictDriver::destroy(EventRef event) {
+  const std::lock_guard lock(mutex_);
+  recording(event).destroyed = true;
+}
+
+void StrictDriver::record(EventRef event, StreamRef stream) {
+  const auto lock = enter();
+  EXPECT_EQ(event.device, stream.device) << "an event was recorded on another device's stream";
+  ++event_calls_;
+  recording(event).node = push(stream, Work::kOther, nullptr);
+}
+
+void StrictDriver::wait(StreamRef stream, EventRef event) {
+  const auto lock = enter();
+  EXPECT_NE(recording(event).node, kNone) << "an event was waited for before it was recorded";
+  ++event_calls_;
+  push(stream, Work::kOther, nullptr, recording(event).node);
+}
+
+bool StrictDriver::is_done(EventRef event) {
+  const auto lock = enter();
+  step();
+  map_for(-1);
+  return nodes_.at(recording(event).node).done;
+}
+
+void StrictDriver::synchronize(EventRef event) {
+  const auto lock = enter();
+  run_until(recording(event).node);
+}
+
+float StrictDriver::elapsed_ms(EventRef start, EventRef end) {
+  const auto lock = enter();
+  return static_cast<float>(recording(end).node - recording(start).node);
+}
+
+// First fit. A released block is free for its own stream at once, and for the others after its release has run.
+void* StrictDriver::allocate(StreamRef stream, size_t bytes) {
+  const auto lock = enter();
+  bytes = round_up(bytes, 256);
+  std::erase_if(released_, [&](const auto& entry) { return nodes_[entry.second.release].done; });
+  const auto own = std::ranges::find_if(released_, [&](const auto& entry) {
+    return entry.second.released_on == &queue(stream) && entry.second.bytes == bytes;
+  });
+  std::byte* address = arena(stream.device);
+  if (own != released_.end()) {
+    address = released_.extract(own).key();
+  } else {
+    std::map<std::byte*, Block> taken = blocks_;
+    taken.insert(released_.begin(), released_.end());
+    for (auto next = taken.lower_bound(address); next != taken.end() && next->first < address + bytes; ++next) {
+      address = next->first + next->second.bytes;
+    }
+    if (address + bytes > arena(stream.device + 1)) fail(Status::kOutOfMemory, "the strict device is full");
+  }
+  blocks_[address] = {bytes};
+  push(stream, Work::kOther, [=] { std::memset(address, 0xa5, bytes); });
+  return address;
+}
+
+void StrictDriver::release(StreamRef stream, void* address) {
+  const auto lock = enter();
+  auto block = blocks_.extract(static_cast<std::byte*>(address));
+  ASSERT_FALSE(block.empty()) << "freed twice, or never allocated";
+  block.mapped().released_on = &queue(stream);
+  block.mapped().release = push(stream, Work::kOther, [address, bytes = block.mapped().bytes] { std::memset(address, 0xdd, bytes); });
+  released_.insert(std::move(block));
+}
+
+size_t StrictDriver::free_bytes(int device) {
+  const auto lock = enter();
+  size_t bytes = options_.memory_bytes;
+  for (const auto& [address, block] : blocks_) bytes -= address >= arena(device) && address < arena(device + 1) ? block.bytes : 0;
+  return bytes;
+}
+
+void* StrictDriver::allocate_shared(int device, MemoryKind /*kind*/, size_t bytes) {
+  std::unique_ptr<void, decltype(&std::free)> block(std::aligned_alloc(256, round_up(bytes, 256)), std::free);
+  pin(device, block.get(), bytes);
+  return block.release();
+}
+
+void StrictDriver::release_shared(int device, MemoryKind /*kind*/, void* address) {
+  unpin(device, address);
+  std::free(address);
+}
+
+void StrictDriver::pin(int /*device*/, void* address, size_t bytes) {
+  const auto lock = enter();
+  EXPECT_TRUE(pinned_.emplace(static_cast<std::byte*>(address), bytes).second) << "pinned twice";
+}
+
+void StrictDriver::unpin(int /*device*/, void* address) {
+  const std::lock_guard lock(mutex_);
+  if (!failed_) check_idle(address);
+  EXPECT_EQ(pinned_.erase(static_cast<std::byte*>(address)), 1U) << "not pinned";
+}
+
+void StrictDriver::prefetch(StreamRef stream, const void* address, size_t bytes, Side /*side*/) {
+  const auto lock = enter();
+  check_reachable(nodes_[push(stream, Work::kCopy, nullptr)], address, bytes);
+}
+
+void StrictDriver::copy(StreamRef stream, void* to, const void* from, Rect rect) {
+  const auto lock = enter();
+  Node& node = nodes_[push(stream, Work::kCopy, [=] { copy_rect(to, from, rect); })];
+  check_reachable(node, to, (rect.rows - 1) * rect.to_pitch + rect.width);
+  check_reachable(node, from, (rect.rows - 1) * rect.from_pitch + rect.width);
+}
+
+void StrictDriver::fill(StreamRef stream, void* address, uint8_t value, size_t bytes) {
+  const auto lock = enter();
+  check_reachable(nodes_[push(stream, Work::kOther, [=] { std::memset(address, value, bytes); })], address, bytes);
+}
+
+void StrictDriver::launch(StreamRef stream, std::function<void()> body) {
+  const auto lock = enter();
+  push(stream, Work::kKernel, std::move(body));
+}
+
+std::unique_lock<std::mutex> StrictDriver::enter() {
+  std::unique_lock lock(mutex_);
+  const bool is_turn = calls_to_failure_ != kNone && calls_to_failure_-- == 0;
+  failed_ = failed_ || (is_turn && failure_ == Status::kMustRestart);
+  if (is_turn || failed_) fail(failure_, "injected failure");
+  return lock;
+}
+
+StrictDriver::Queue& StrictDriver::queue(StreamRef stream) {
+  Queue& queue = *static_cast<Queue*>(stream.native);
+  EXPECT_FALSE(queue.destroyed) << "a destroyed stream was used";
+  return queue;
+}
+
+StrictDriver::Recording& StrictDriver::recording(EventRef event) {
+  Recording& recording = *static_cast<Recording*>(event.native);
+  EXPECT_FALSE(recording.destroyed) << "a destroyed event was used";
+  return recording;
+}
+
+size_t StrictDriver::push(StreamRef stream, Work work, std::function<void()> body, size_t also_after) {
+  Queue& own = queue(stream);
+  EXPECT_EQ(own.device, stream.device) << "work was enqueued with another device current";
+  std::vector<size_t> after{own.last, also_after};
+  std::erase(after, kNone);
+  nodes_.push_back({work, own.device, std::move(after), std::move(body)});
+  own.waiting.push_back(own.last = nodes_.size() - 1);
+  return own.last;
+}
+
+// Runs the next work of one stream that is not blocked.
+bool StrictDriver::step() {
+  Queue* chosen = nullptr;
+  uint64_t tickets = 0;
+  for (Queue& candidate : queues_) {
+    if (candidate.waiting.empty()) continue;
+    if (!std::ranges::all_of(nodes_[candidate.waiting.front()].after, [&](size_t node) { return nodes_[node].done; })) continue;
+    tickets += candidate.speed;
+    if (random_() % tickets < candidate.speed) chosen = &candidate;
+  }
+  if (chosen == nullptr) return false;
+  Node& node = nodes_[chosen->waiting.front()];
+  chosen->waiting.pop_front();
+  if (node.body) {
+    map_for(node.device);
+    std::exchange(node.body, nullptr)();
+  }
+  return node.done = true;
+}
+
+void StrictDriver::run_until(size_t node) {
+  while (node != kNone && !nodes_[node].done) ASSERT_TRUE(step()) << "deadlock";
+  map_for(-1);
+}
+
+void StrictDriver::map_for(int device) {
+  if (std::exchange(mapped_for_, device) == device) return;
+  for (int other = 0; other < options_.devices; ++other) {
+    const bool visible = other == device || peers_.contains({device, other});
+    mprotect(arena(other), options_.memory_bytes, visible ? PROT_READ | PROT_WRITE : PROT_NONE);
+  }
+}
+
+void StrictDriver::check_reachable(Node& node, const void* address, size_t bytes) const {
+  auto* first = static_cast<std::byte*>(const_cast<void*>(address));
+  if (first >= memory_ && first < arena(options_.devices)) {
+    const auto owner = static_cast<int>((first - memory_) / options_.memory_bytes);
+    EXPECT_TRUE(owner == node.device || peers_.contains({node.device, owner})) << "no peer access";
+    const auto block = blocks_.upper_bound(first);
+    EXPECT_TRUE(block != blocks_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second.bytes) << "outside a live block";
+    return;
+  }
+  const auto block = pinned_.upper_bound(first);
+  ASSERT_TRUE(block != pinned_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second) << "pageable memory";
+  node.pinned.push_back(std::prev(block)->first);
+}
+
+void StrictDriver::check_idle(const void* address) const {
+  for (const Node& node : nodes_) {
+    EXPECT_TRUE(node.done || std::ranges::find(node.pinned, address) == node.pinned.end()) << "host memory freed while in use";
+  }
+}
+
+}  // namespace zks::test
