@@ -11,16 +11,21 @@ OUT ?= build/bench.tsv
 export ZKSTREAMS_LIB_DIR := $(PREFIX)/lib
 export LD_LIBRARY_PATH := $(PREFIX)/lib$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 export ZKSTREAMS_BASELINES := $(CURDIR)/build/baselines
+# Expanded for each command, so after scripts/setup has installed it.
+export NVCC = $(shell scripts/find-nvcc)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test lint format bindings vectors bench gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo test sanitize lint format bindings vectors bench gpu-bundle configure native programs test-programs baselines clean
 
 demo: programs
 	$(BIN)/zkstreams-demo
 
 test: test-programs
-	scripts/run-tests
+	scripts/run-tests $(CARGO_FLAGS)
+
+sanitize: programs
+	scripts/sanitize
 
 lint: native
 	scripts/setup lint
@@ -43,7 +48,7 @@ bench: programs baselines
 
 gpu-bundle: export ZKSTREAMS_CUDA_ARCHS ?= 90
 gpu-bundle: test-programs baselines
-	scripts/gpu-bundle
+	scripts/gpu-bundle $(CARGO_FLAGS)
 
 # The architectures are remembered, so that changing between targets does not compile the kernels again.
 configure:
@@ -64,7 +69,7 @@ test-programs: programs
 
 baselines: configure
 	mkdir -p '$(ZKSTREAMS_BASELINES)'
-	$(MAKE) -j$$(nproc) -f rust/bench/baselines/Makefile NVCC="$$(scripts/find-nvcc)" ARCHS="$$ZKSTREAMS_CUDA_ARCHS" \
+	$(MAKE) -j$$(nproc) -f rust/bench/baselines/Makefile ARCHS="$$ZKSTREAMS_CUDA_ARCHS" \
 	  OUT='$(ZKSTREAMS_BASELINES)'
 
 clean:

@@ -24,7 +24,9 @@ zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size
 zks_status zks_stream_adopt(int32_t ordinal, void* cuda_stream, zks_stream* stream) {
   return call([&] {
     zks_stream& handle = required(stream, "stream");
-    handle = StreamHandles::add(Stream::adopt(Platform::of(Backend::kCuda).device(ordinal), cuda_stream));
+    // The default stream goes by its other name, cudaStreamLegacy, because a null one stands for the CPU backend.
+    void* native = cuda_stream != nullptr ? cuda_stream : reinterpret_cast<void*>(1);
+    handle = StreamHandles::add(Stream::adopt(Platform::of(Backend::kCuda).device(ordinal), native));
   });
 }
 

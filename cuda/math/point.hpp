@@ -15,7 +15,7 @@ struct Affine {
     return reinterpret<Bits>(*this) == Bits{};
   }
 
-  ZKS_INLINE Affine negated_if(bool negate) const { return {x, negate ? -y : y}; }
+  ZKS_KERNEL_INLINE Affine negated_if(bool negate) const { return {x, negate ? -y : y}; }
 };
 
 // The point (x / zz, y / zzz), with zz^3 = zzz^2. Infinity has zz = 0, so zeroed memory holds it.
@@ -32,7 +32,7 @@ struct Xyzz {
   ZKS_INLINE bool is_infinity() const { return zz.is_zero(); }
 
   // Eight products and two squares.
-  ZKS_INLINE void add(const Affine<F>& other) {
+  ZKS_KERNEL_INLINE void add(const Affine<F>& other) {
     if (other.is_infinity()) return;
     if (is_infinity()) {
       *this = {other.x, other.y, F::one(), F::one()};
@@ -42,7 +42,7 @@ struct Xyzz {
   }
 
   // Twelve products and two squares.
-  ZKS_INLINE void add(const Xyzz& other) {
+  ZKS_KERNEL_INLINE void add(const Xyzz& other) {
     if (other.is_infinity()) return;
     if (is_infinity()) {
       *this = other;
@@ -79,7 +79,7 @@ struct Xyzz {
 
  private:
   // Adds the point (x + dx, y + dy) over this point's denominators.
-  ZKS_INLINE void add_differences(const F& dx, const F& dy) {
+  ZKS_KERNEL_INLINE void add_differences(const F& dx, const F& dy) {
     if (dx.is_zero()) [[unlikely]] {
       *this = dy.is_zero() ? doubled() : infinity();
       return;

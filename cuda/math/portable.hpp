@@ -15,6 +15,13 @@
 #define ZKS_OUTLINE [[gnu::noinline]]
 #endif
 
+// For point formulas: a kernel needs them inline to keep points in registers, and the host compiles far sooner without.
+#ifdef __CUDACC__
+#define ZKS_KERNEL_INLINE ZKS_INLINE
+#else
+#define ZKS_KERNEL_INLINE ZKS_OUTLINE
+#endif
+
 // Arrays stay in registers only while every index is a constant.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define ZKS_UNROLL _Pragma("unroll")

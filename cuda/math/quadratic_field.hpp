@@ -21,15 +21,15 @@ struct QuadraticField {
   ZKS_INLINE bool is_zero() const { return c0.is_zero() && c1.is_zero(); }
   ZKS_INLINE bool operator==(const QuadraticField& other) const { return c0 == other.c0 && c1 == other.c1; }
 
-  ZKS_INLINE QuadraticField operator+(const QuadraticField& other) const { return {c0 + other.c0, c1 + other.c1}; }
-  ZKS_INLINE QuadraticField operator-(const QuadraticField& other) const { return {c0 - other.c0, c1 - other.c1}; }
-  ZKS_INLINE QuadraticField operator-() const { return {-c0, -c1}; }
+  ZKS_KERNEL_INLINE QuadraticField operator+(const QuadraticField& other) const { return {c0 + other.c0, c1 + other.c1}; }
+  ZKS_KERNEL_INLINE QuadraticField operator-(const QuadraticField& other) const { return {c0 - other.c0, c1 - other.c1}; }
+  ZKS_KERNEL_INLINE QuadraticField operator-() const { return {-c0, -c1}; }
 
-  ZKS_INLINE QuadraticField operator*(const QuadraticField& other) const {
+  ZKS_KERNEL_INLINE QuadraticField operator*(const QuadraticField& other) const {
     return {called_product_sum(c0, other.c0, -times<k>(c1), other.c1), called_product_sum(c0, other.c1, c1, other.c0)};
   }
 
-  ZKS_INLINE QuadraticField square() const {
+  ZKS_KERNEL_INLINE QuadraticField square() const {
     const F cross = c0 * c1;
     F real = (c0 + c1) * (c0 - times<k>(c1));
     if constexpr (k > 1) real = real + times<k - 1>(cross);

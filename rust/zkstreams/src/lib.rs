@@ -26,6 +26,8 @@ mod handle;
 mod index_list;
 pub mod kernel;
 mod memory;
+#[cfg(doctest)]
+mod misuse;
 mod msm;
 mod ntt;
 mod point;
@@ -49,6 +51,13 @@ pub use point::{Affine, Group, PointCheck};
 pub use sharded::{Distribution, Replicated, Sharded};
 pub use stream::{Backend, DeviceProperties, MemoryUsage, Stream};
 pub use stream_set::{CudaStreams, StreamSet, gpu_count};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/streams-and-memory.md")]
+#[doc = include_str!("../../../docs/msm.md")]
+#[doc = include_str!("../../../docs/ntt.md")]
+struct ExamplesOfTheManual;
 
 mod sealed {
     pub trait Sealed {}

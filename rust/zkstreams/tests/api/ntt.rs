@@ -1,0 +1,102 @@
+use testkit::{Mirrored, Reference, assert_same, bit_reversed, evaluate, native, on_every_backend, one_native, random, streams};
+use zkstreams::Order::{BitReversed, Natural};
+use zkstreams::{BabyBear, Backend, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Layout, Ntt, bn254, vector};
+
+use crate::assert_fails;
+
+on_every_backend!(plans_take_any_root_shift_and_layout, a_quotient_never_leaves_the_device, steps_compose_into_the_sharded_transform, bad_plans_say_why);
+
+fn check_plans<F: Mirrored>(backend: Backend) {
+    let set = streams(backend, 2);
+    let usual = F::Ref::root(4);
+    let (root, shift) = (usual * usual * usual, F::Ref::of(3));
+    let plan = Ntt::<F>::for_len(16).unwrap().with_root(one_native(root)).unwrap().with_shift(one_native(shift)).unwrap();
+    let columns = [random::<F::Ref>(1, 16), random(2, 16)];
+    let points = || std::iter::successors(Some(shift), |point| Some(*point * root)).take(16);
+    let expected = columns.each_ref().map(|column| points().map(|point| evaluate(column, point)).collect::<Vec<_>>());
+
+    let interleave = |[a, b]: &[Vec<F::Ref>; 2]| a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>();
+    let mut rows = native::<F>(&interleave(&columns)).to_vec();
+    plan.with_layout(Layout::RowMajor(2)).forward(&set, &mut rows).unwrap();
+    assert_same(&rows, native(&interleave(&expected)), "row-major");
+
+    let gap = vec![F::Ref::of(0); 4];
+    let mut padded = DeviceVec::zeroed(&set[1], 36).unwrap();
+    let strided = Layout::Strided { columns: 2, input_stride: 16, output_stride: 20 };
+    plan.with_layout(strided).inverse_into(&set, &mut padded, native(&expected.concat())).unwrap();
+    assert_same(&padded.to_vec().unwrap(), native(&[&columns[0][..], &gap, &columns[1]].concat()), "strided");
+
+    let mut batch = set.scatter_items(native(&columns.concat()), 16, Distribution::Consecutive).unwrap();
+    plan.with_orders(Natural, BitReversed).transform_columns(Direction::Forward, &mut batch).unwrap();
+    assert_same(&batch.to_vec().unwrap(), native(&expected.each_ref().map(|column| bit_reversed(column)).concat()), "sharded batch");
+}
+
+fn plans_take_any_root_shift_and_layout(backend: Backend) {
+    check_plans::<bn254::Fr>(backend);
+    check_plans::<Goldilocks>(backend);
+    check_plans::<BabyBear>(backend);
+}
+
+/// Computes h = (a * b - c) / (x^n - 1), and checks that identity at a random point.
+fn a_quotient_never_leaves_the_device(backend: Backend) {
+    type R = ark_bn254::Fr;
+    const N: usize = 256;
+    let set = streams(backend, 1);
+    let stream = &set[0];
+    let upload = |values: &[R]| DeviceVec::from_slice(stream, native::<bn254::Fr>(values)).unwrap();
+    let (mut a, mut b, mut c) = (upload(&random(1, N)), upload(&random(2, N)), upload(&[R::of(0); N]));
+    vector::mul(stream, &mut c, &a, &b).unwrap();
+
+    let (shift, point) = (R::of(5), random::<R>(3, 1)[0]);
+    let vanishing = |x: R| ark_ff::Field::pow(&x, [N as u64]) - R::of(1);
+    let subgroup = Ntt::for_len(N).unwrap();
+    let coset = subgroup.with_shift(one_native(shift)).unwrap();
+    let [at_a, at_b, at_c] = [&mut a, &mut b, &mut c].map(|poly| {
+        subgroup.inverse(stream, poly).unwrap();
+        let value: R = zkstreams_ark::ark_elements(&[vector::evaluate(stream, poly, one_native(point)).unwrap()])[0];
+        coset.with_orders(Natural, BitReversed).forward(stream, poly).unwrap();
+        value
+    });
+    vector::mul_sub_scale(stream, &mut a, &b, &c, one_native(vanishing(shift).inverse_or_zero())).unwrap();
+    coset.with_orders(BitReversed, Natural).inverse(stream, &mut a).unwrap();
+    let expected = (at_a * at_b - at_c) * vanishing(point).inverse_or_zero();
+    assert_eq!(vector::evaluate(stream, &a, one_native(point)), Ok(one_native(expected)));
+
+    let mut plain = DeviceVec::from_slice(stream, &[9.into()]).unwrap();
+    let element = vector::to_montgomery::<bn254::Fr>(stream, &mut plain).unwrap();
+    vector::mul_by_powers(stream, element, Field::from_u64(2), Field::generator(), Natural).unwrap();
+    assert_eq!(vector::from_montgomery(stream, element).unwrap().to_vec().unwrap(), [18.into()]);
+}
+
+fn steps_compose_into_the_sharded_transform(backend: Backend) {
+    let set = streams(backend, 4);
+    let coefficients = random::<<Goldilocks as Mirrored>::Ref>(1, 64);
+    let expected = Reference::evaluations(coefficients.clone(), Reference::of(1));
+    let plan = Ntt::<Goldilocks>::new(6).unwrap();
+
+    let steps = plan.steps(Direction::Forward, Distribution::Consecutive, 4).unwrap();
+    let mut data = set.scatter(native(&coefficients)).unwrap();
+    for step in 0..steps.count() {
+        let mut input = if step == 0 { set.scatter(native(&coefficients)) } else { data.all_to_all() }.unwrap();
+        for (shard, (stream, output)) in data.iter_mut().enumerate() {
+            steps.run(stream, shard, step, output, input.shard_mut(shard)).unwrap();
+        }
+    }
+    assert_same(&data.to_vec().unwrap(), native(&expected), "steps");
+
+    plan.inverse_sharded(&mut data, Distribution::Cyclic).unwrap();
+    assert_eq!(data.shard(1).to_vec().unwrap()[1], one_native(coefficients[5]));
+    assert_fails(plan.inverse_sharded(&mut data, Distribution::Cyclic), ErrorKind::InvalidArgument, &["cyclic"]);
+    plan.forward_sharded(&mut data).unwrap();
+    assert_same(&data.to_vec().unwrap(), native(&expected), "sharded");
+}
+
+fn bad_plans_say_why(backend: Backend) {
+    let plan = Ntt::<BabyBear>::new(3).unwrap();
+    assert_fails(Ntt::<BabyBear>::for_len(12), ErrorKind::LengthMismatch, &["12", "power of two"]);
+    assert_fails(plan.with_root(Ntt::new(4).unwrap().root()), ErrorKind::InvalidArgument, &["2^3", "2^4"]);
+    assert_fails(plan.with_shift(BabyBear::default()), ErrorKind::InvalidArgument, &["shift"]);
+    let mut data = [BabyBear::generator(); 16];
+    assert_fails(plan.forward(&streams(backend, 1), &mut data), ErrorKind::LengthMismatch, &["16", "8"]);
+    assert_eq!(data, [BabyBear::generator(); 16]);
+}
