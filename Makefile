@@ -16,7 +16,7 @@ export NVCC = $(shell scripts/find-nvcc)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test sanitize lint format bindings vectors bench gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo test sanitize lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 demo: programs
 	$(BIN)/zkstreams-demo
@@ -45,6 +45,9 @@ vectors: programs
 
 bench: programs baselines
 	$(BIN)/zkstreams-bench '$(OUT)' $(CASES)
+
+report: programs
+	$(BIN)/zkstreams-report
 
 gpu-bundle: export ZKSTREAMS_CUDA_ARCHS ?= 90
 gpu-bundle: test-programs baselines

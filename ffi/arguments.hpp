@@ -18,7 +18,8 @@ template <class T>
 T& required(T* pointer, const char* name) {
   if (pointer == nullptr) fail(Status::kInvalidArgument, name, " is null");
   if (reinterpret_cast<uintptr_t>(pointer) % alignof(T) != 0) {
-    fail(Status::kInvalidArgument, name, " at ", static_cast<const void*>(pointer), " is not aligned to ", alignof(T), " bytes");
+    fail(Status::kInvalidArgument, name, " at ", static_cast<const void*>(pointer), " is not aligned to ", alignof(T),
+         " bytes");
   }
   return *pointer;
 }

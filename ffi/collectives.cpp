@@ -9,13 +9,15 @@ using ListHandles = Handles<zks_index_list, IndexList>;
 
 zks_status zks_scatter(zks_span source, size_t item_bytes, zks_distribution distribution, zks_spans shards) {
   return call([&] {
-    scatter(span_of(source, "source"), {item_bytes, choice<Distribution::kCyclic>(distribution, "distribution")}, spans_of(shards, "shards"));
+    scatter(span_of(source, "source"), {item_bytes, choice<Distribution::kCyclic>(distribution, "distribution")},
+            spans_of(shards, "shards"));
   });
 }
 
 zks_status zks_gather(zks_spans shards, size_t item_bytes, zks_distribution distribution, zks_span destination) {
   return call([&] {
-    gather(spans_of(shards, "shards"), {item_bytes, choice<Distribution::kCyclic>(distribution, "distribution")}, span_of(destination, "destination"));
+    gather(spans_of(shards, "shards"), {item_bytes, choice<Distribution::kCyclic>(distribution, "distribution")},
+           span_of(destination, "destination"));
   });
 }
 
@@ -31,10 +33,12 @@ zks_status zks_all_to_all(zks_spans sources, zks_spans destinations) {
   return call([&] { all_to_all(spans_of(sources, "sources"), spans_of(destinations, "destinations")); });
 }
 
-zks_status zks_index_list_create(const size_t* indexes, size_t count, size_t bound, zks_index_role role, zks_index_list* list) {
+zks_status zks_index_list_create(const size_t* indexes, size_t count, size_t bound, zks_index_role role,
+                                 zks_index_list* list) {
   return call([&] {
     zks_index_list& handle = required(list, "list");
-    handle = ListHandles::add(std::make_shared<IndexList>(array(indexes, count, "indexes"), bound, choice<IndexList::Role::kDestinations>(role, "role")));
+    handle = ListHandles::add(std::make_shared<IndexList>(array(indexes, count, "indexes"), bound,
+                                                          choice<IndexList::Role::kDestinations>(role, "role")));
   });
 }
 
@@ -43,9 +47,14 @@ zks_status zks_index_list_destroy(zks_index_list list) {
 }
 
 zks_status zks_scatter_indexed(zks_span source, size_t item_bytes, zks_index_list list, zks_spans shards) {
-  return call([&] { scatter_indexed(span_of(source, "source"), *ListHandles::get(list, "list"), item_bytes, spans_of(shards, "shards")); });
+  return call([&] {
+    scatter_indexed(span_of(source, "source"), *ListHandles::get(list, "list"), item_bytes, spans_of(shards, "shards"));
+  });
 }
 
 zks_status zks_gather_indexed(zks_spans shards, size_t item_bytes, zks_index_list list, zks_span destination) {
-  return call([&] { gather_indexed(spans_of(shards, "shards"), *ListHandles::get(list, "list"), item_bytes, span_of(destination, "destination")); });
+  return call([&] {
+    gather_indexed(spans_of(shards, "shards"), *ListHandles::get(list, "list"), item_bytes,
+                   span_of(destination, "destination"));
+  });
 }

@@ -23,7 +23,8 @@ zks_status zks_buffer_create(zks_stream stream, zks_kind kind, size_t bytes, zks
   return call([&] {
     zks_buffer& handle = required(buffer, "buffer");
     void*& first = required(address, "address");
-    auto made = std::make_shared<Buffer>(Allocation::allocate(*stream_of(stream), choice<MemoryKind::kManaged>(kind, "kind"), bytes));
+    auto made = std::make_shared<Buffer>(
+        Allocation::allocate(*stream_of(stream), choice<MemoryKind::kManaged>(kind, "kind"), bytes));
     first = made->allocation().address();
     handle = BufferHandles::add(std::move(made));
   });
@@ -73,7 +74,8 @@ zks_status zks_host_access(zks_span memory, zks_mode mode) {
 
 zks_status zks_span_reach(zks_stream stream, zks_span memory, zks_reach* reach) {
   return call([&] {
-    required(reach, "reach") = static_cast<zks_reach>(zks::reach(stream_of(stream)->device(), span_of(memory, "memory")));
+    required(reach, "reach") =
+        static_cast<zks_reach>(zks::reach(stream_of(stream)->device(), span_of(memory, "memory")));
   });
 }
 
@@ -113,7 +115,8 @@ zks_status zks_segment_create(zks_streams streams, const zks_segment_part* parts
     zks_segment& handle = required(segment, "segment");
     const CudaStreams members = streams_of(streams);
     std::vector<Segment::Part> converted;
-    for (const zks_segment_part& part : array(parts, members.size(), "parts")) converted.push_back({part.bytes, part.adopted});
+    for (const zks_segment_part& part : array(parts, members.size(), "parts"))
+      converted.push_back({part.bytes, part.adopted});
     handle = SegmentHandles::add(std::make_shared<Segment>(members, converted));
   });
 }
@@ -123,7 +126,8 @@ zks_status zks_segment_destroy(zks_segment segment) {
 }
 
 zks_status zks_segment_contents(zks_segment segment, size_t member, zks_span* contents) {
-  return call([&] { required(contents, "contents") = to_abi(SegmentHandles::get(segment, "segment")->contents(member)); });
+  return call(
+      [&] { required(contents, "contents") = to_abi(SegmentHandles::get(segment, "segment")->contents(member)); });
 }
 
 zks_status zks_segment_allocate(zks_segment segment, size_t member, size_t bytes, size_t alignment, void** address) {
@@ -133,7 +137,8 @@ zks_status zks_segment_allocate(zks_segment segment, size_t member, size_t bytes
   });
 }
 
-zks_status zks_segment_resolve(zks_segment segment, size_t member, size_t offset, size_t bytes, void** address, int32_t* ordinal) {
+zks_status zks_segment_resolve(zks_segment segment, size_t member, size_t offset, size_t bytes, void** address,
+                               int32_t* ordinal) {
   return call([&] {
     const std::shared_ptr<Segment> owner = SegmentHandles::get(segment, "segment");
     required(address, "address") = owner->resolve({member, offset}, bytes).address();

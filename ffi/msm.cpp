@@ -31,13 +31,16 @@ PendingMsm start(zks_streams streams, const zks_msm_request& given) {
 
 }  // namespace
 
-zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span points, const zks_bases_options* options, zks_bases* bases) {
+zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span points, const zks_bases_options* options,
+                            zks_bases* bases) {
   return call([&] {
     zks_bases& handle = required(bases, "bases");
     const zks_bases_options given = options != nullptr ? ffi::options(options, "options") : zks_bases_options{};
-    BasesOptions converted{choice<Placement::kReplicated>(given.placement, "placement"), given.stride, {}, given.table_bytes};
+    BasesOptions converted{
+        choice<Placement::kReplicated>(given.placement, "placement"), given.stride, {}, given.table_bytes};
     if (given.infinity_offset != 0) converted.infinity_offset = given.infinity_offset;
-    handle = BasesHandles::add(std::make_shared<Bases>(streams_of(streams), GroupId{group}, span_of(points, "points"), converted));
+    handle = BasesHandles::add(
+        std::make_shared<Bases>(streams_of(streams), GroupId{group}, span_of(points, "points"), converted));
   });
 }
 
@@ -75,8 +78,10 @@ zks_status zks_pending_destroy(zks_pending pending) {
   return call([&] { PendingHandles::remove(pending, "pending"); });
 }
 
-zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars, zks_scalar_form form, zks_span output) {
+zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars,
+                          zks_scalar_form form, zks_span output) {
   return call([&] {
-    multiply_fixed_base(*stream_of(stream), GroupId{group}, span_of(output, "output"), find_host_span(base, size, "base"), span_of(scalars, "scalars"), form_of(form));
+    multiply_fixed_base(*stream_of(stream), GroupId{group}, span_of(output, "output"),
+                        find_host_span(base, size, "base"), span_of(scalars, "scalars"), form_of(form));
   });
 }

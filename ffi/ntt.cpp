@@ -12,14 +12,17 @@ namespace {
 NttPlan plan_of(const zks_ntt_plan* pointer) {
   const zks_ntt_plan& plan = options(pointer, "plan");
   return {{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)},
-          {choice<Order::kBitReversed>(plan.input_order, "input_order"), choice<Order::kBitReversed>(plan.output_order, "output_order")},
+          {choice<Order::kBitReversed>(plan.input_order, "input_order"),
+           choice<Order::kBitReversed>(plan.output_order, "output_order")},
           {choice<Major::kRow>(plan.major, "major"), plan.columns, plan.input_stride, plan.output_stride}};
 }
 
 Direction direction_of(zks_direction direction) { return choice<Direction::kInverse>(direction, "direction"); }
 
-ShardedPlan sharded_plan_of(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shards) {
-  return ShardedPlan::from(plan_of(plan), direction_of(direction), choice<Distribution::kCyclic>(coefficients, "coefficients"), shards);
+ShardedPlan sharded_plan_of(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
+                            size_t shards) {
+  return ShardedPlan::from(plan_of(plan), direction_of(direction),
+                           choice<Distribution::kCyclic>(coefficients, "coefficients"), shards);
 }
 
 }  // namespace
@@ -42,29 +45,43 @@ zks_status zks_ntt_plan_check(const zks_ntt_plan* plan) {
   return call([&] { plan_of(plan).domain.check(); });
 }
 
-zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output, zks_span input) {
-  return call([&] { zks::transform(streams_of(streams), plan_of(plan), direction_of(direction), span_of(output, "output"), span_of(input, "input")); });
+zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output,
+                   zks_span input) {
+  return call([&] {
+    zks::transform(streams_of(streams), plan_of(plan), direction_of(direction), span_of(output, "output"),
+                   span_of(input, "input"));
+  });
 }
 
-zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output, zks_span input) {
-  return call([&] { extend(streams_of(streams), plan_of(plan), log_blowup, span_of(output, "output"), span_of(input, "input")); });
+zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output,
+                   zks_span input) {
+  return call([&] {
+    extend(streams_of(streams), plan_of(plan), log_blowup, span_of(output, "output"), span_of(input, "input"));
+  });
 }
 
 zks_status zks_ntt_columns(const zks_ntt_plan* plan, zks_direction direction, zks_spans shards) {
   return call([&] { transform_columns(spans_of(shards, "shards"), plan_of(plan), direction_of(direction)); });
 }
 
-zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, zks_spans shards) {
-  return call([&] { transform_sharded(sharded_plan_of(plan, direction, coefficients, shards.count), spans_of(shards, "shards")); });
+zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
+                           zks_spans shards) {
+  return call([&] {
+    transform_sharded(sharded_plan_of(plan, direction, coefficients, shards.count), spans_of(shards, "shards"));
+  });
 }
 
-zks_status zks_ntt_step_count(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shards, size_t* count) {
+zks_status zks_ntt_step_count(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
+                              size_t shards, size_t* count) {
   return call([&] { required(count, "count") = sharded_plan_of(plan, direction, coefficients, shards).steps(); });
 }
 
-zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shard, size_t shards, size_t step, zks_span output, zks_span input) {
+zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_direction direction,
+                        zks_distribution coefficients, size_t shard, size_t shards, size_t step, zks_span output,
+                        zks_span input) {
   return call([&] {
     const std::shared_ptr<Stream> on = stream_of(stream);
-    ShardSteps(*on, sharded_plan_of(plan, direction, coefficients, shards), shard).run(step, span_of(output, "output"), span_of(input, "input"));
+    ShardSteps(*on, sharded_plan_of(plan, direction, coefficients, shards), shard)
+        .run(step, span_of(output, "output"), span_of(input, "input"));
   });
 }

@@ -11,27 +11,42 @@ ByteOrder order_of(zks_byte_order order) { return choice<ByteOrder::kBig>(order,
 
 }  // namespace
 
-zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, const void* bytes, size_t size, void* elements) {
-  return call([&] { decode_elements(FieldId{field}, order_of(order), find_host_span(elements, size, "elements"), find_host_span(bytes, size, "bytes")); });
-}
-
-zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, const void* elements, size_t size, void* bytes) {
-  return call([&] { encode_elements(FieldId{field}, order_of(order), find_host_span(bytes, size, "bytes"), find_host_span(elements, size, "elements")); });
-}
-
-zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check, const void* bytes, size_t size, void* points) {
+zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, const void* bytes, size_t size,
+                                   void* elements) {
   return call([&] {
-    decode_points(GroupId{group}, order_of(order), choice<PointCheck::kReducedOnly>(check, "check"), find_host_span(points, size, "points"), find_host_span(bytes, size, "bytes"));
+    decode_elements(FieldId{field}, order_of(order), find_host_span(elements, size, "elements"),
+                    find_host_span(bytes, size, "bytes"));
+  });
+}
+
+zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, const void* elements, size_t size,
+                                 void* bytes) {
+  return call([&] {
+    encode_elements(FieldId{field}, order_of(order), find_host_span(bytes, size, "bytes"),
+                    find_host_span(elements, size, "elements"));
+  });
+}
+
+zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check, const void* bytes,
+                                 size_t size, void* points) {
+  return call([&] {
+    decode_points(GroupId{group}, order_of(order), choice<PointCheck::kReducedOnly>(check, "check"),
+                  find_host_span(points, size, "points"), find_host_span(bytes, size, "bytes"));
   });
 }
 
 zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, const void* points, size_t size, void* bytes) {
-  return call([&] { encode_points(GroupId{group}, order_of(order), find_host_span(bytes, size, "bytes"), find_host_span(points, size, "points")); });
+  return call([&] {
+    encode_points(GroupId{group}, order_of(order), find_host_span(bytes, size, "bytes"),
+                  find_host_span(points, size, "points"));
+  });
 }
 
 zks_status zks_element_from_u64(zks_field field, uint64_t value, zks_element* element) {
   return call([&] {
-    visit(FieldId{field}, [&]<class F>() { required(element, "element") = Element::of(F::from_u64(value)).template as<zks_element>(); });
+    visit(FieldId{field}, [&]<class F>() {
+      required(element, "element") = Element::of(F::from_u64(value)).template as<zks_element>();
+    });
   });
 }
 

@@ -48,7 +48,8 @@ zks_status zks_work_end(zks_stream stream, const zks_access* accesses, size_t co
   });
 }
 
-zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t item_bytes, zks_append_vector* vector, zks_append_view* view, zks_span* whole) {
+zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t item_bytes, zks_append_vector* vector,
+                                    zks_append_view* view, zks_span* whole) {
   return call([&] {
     zks_append_vector& handle = required(vector, "vector");
     auto made = std::make_shared<AppendVector>(*stream_of(stream), capacity, item_bytes);

@@ -17,7 +17,8 @@ zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size
   return call([&] {
     const std::span<zks_stream> handles = array(streams, count, "streams");
     Platform& platform = Platform::of(choice<Backend::kCuda>(backend, "backend"));
-    std::ranges::transform(create_streams(platform, array(ordinals, count, "ordinals")), handles.begin(), StreamHandles::add);
+    std::ranges::transform(create_streams(platform, array(ordinals, count, "ordinals")), handles.begin(),
+                           StreamHandles::add);
   });
 }
 
@@ -106,7 +107,8 @@ zks_status zks_event_synchronize(zks_event event) {
 }
 
 zks_status zks_event_elapsed_ms(zks_event start, zks_event end, float* ms) {
-  return call([&] { required(ms, "ms") = EventHandles::get(end, "end")->ms_since(*EventHandles::get(start, "start")); });
+  return call(
+      [&] { required(ms, "ms") = EventHandles::get(end, "end")->ms_since(*EventHandles::get(start, "start")); });
 }
 
 zks_status zks_stream_wait_event(zks_stream stream, zks_event event) {

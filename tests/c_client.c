@@ -28,8 +28,9 @@ static zks_span span(void* address, size_t bytes, zks_memory memory) {
 /* The constant 2 has the coefficients 2, 0, 0 and so on, so it commits to twice the first base. */
 static void commit(zks_backend backend) {
   /* The x of twice BN254's generator, from EIP-196's test data. */
-  static const uint8_t doubled_x[] = {0x03, 0x06, 0x44, 0xe7, 0x2e, 0x13, 0x1a, 0x02, 0x9b, 0x85, 0x04, 0x5b, 0x68, 0x18, 0x15, 0x85,
-                                      0xd9, 0x78, 0x16, 0xa9, 0x16, 0x87, 0x1c, 0xa8, 0xd3, 0xc2, 0x08, 0xc1, 0x6d, 0x87, 0xcf, 0xd3};
+  static const uint8_t doubled_x[] = {0x03, 0x06, 0x44, 0xe7, 0x2e, 0x13, 0x1a, 0x02, 0x9b, 0x85, 0x04,
+                                      0x5b, 0x68, 0x18, 0x15, 0x85, 0xd9, 0x78, 0x16, 0xa9, 0x16, 0x87,
+                                      0x1c, 0xa8, 0xd3, 0xc2, 0x08, 0xc1, 0x6d, 0x87, 0xcf, 0xd3};
   const int32_t ordinals[] = {0, 0};
   zks_stream members[2];
   const zks_streams streams = {members, 2};
@@ -54,7 +55,12 @@ static void commit(zks_backend backend) {
   OK(zks_ntt_plan_init(ZKS_FIELD_BN254, LOG_SIZE, &plan));
   OK(zks_ntt(streams, &plan, ZKS_INVERSE, poly, poly));
 
-  zks_msm_request request = {.struct_size = sizeof(request), .group = ZKS_GROUP_BN254_G1, .bases = bases, .length = SIZE - 1, .scalars = {&poly, 1}, .batch = 1};
+  zks_msm_request request = {.struct_size = sizeof(request),
+                             .group = ZKS_GROUP_BN254_G1,
+                             .bases = bases,
+                             .length = SIZE - 1,
+                             .scalars = {&poly, 1},
+                             .batch = 1};
   point sum;
   REQUIRE(zks_msm(streams, &request, &sum, sizeof(sum)) == ZKS_LENGTH_MISMATCH);
   REQUIRE(strstr(zks_last_error(), "scalars has length 64") != NULL);

@@ -71,7 +71,8 @@ void for_each_place(const Span& array, Items items, Shards shards, Visit visit) 
       continue;
     }
     check_same_length(count, "a shard", even_shard(total, shards.size(), i).size, "its share of the array");
-    if (count > 0) visit(shards[i], array.from(i * items.bytes), {items.bytes, count, items.bytes, items.bytes * shards.size()});
+    if (count > 0)
+      visit(shards[i], array.from(i * items.bytes), {items.bytes, count, items.bytes, items.bytes * shards.size()});
   }
 }
 
@@ -202,7 +203,8 @@ void copy_stripes(Stream& stream, const Span& to, Shards sources, size_t item_by
 
 Span find_contiguous(Shards sources, Interval bytes) {
   for (const Span& source : sources) {
-    if (bytes.begin < source.size()) return bytes.end() <= source.size() ? source.slice(bytes.begin, bytes.size) : Span();
+    if (bytes.begin < source.size())
+      return bytes.end() <= source.size() ? source.slice(bytes.begin, bytes.size) : Span();
     bytes.begin -= source.size();
   }
   return {};

@@ -57,7 +57,8 @@ void move_on_host(const Span& array, const IndexList& list, size_t item_bytes, s
       for (size_t done = 0; done < chunk.size();) {
         const size_t within = (offset + done) % item_bytes;
         const size_t bytes = std::min(item_bytes - within, chunk.size() - done);
-        std::byte* item = array.address() + list.indexes()[part.items.begin + (offset + done) / item_bytes] * item_bytes;
+        std::byte* item =
+            array.address() + list.indexes()[part.items.begin + (offset + done) / item_bytes] * item_bytes;
         if (move == Move::kFromArray) {
           std::memcpy(&chunk[done], item + within, bytes);
         } else {
@@ -94,7 +95,8 @@ void move_on_device(const Span& array, IndexList& list, size_t item_bytes, std::
   const Span indexes = list.on(stream);
   std::vector<Span> packed;
   for (const Part& part : parts) {
-    packed.push_back(is_usable_by_kernels(stream, part.shard, 1) ? part.shard : Span::allocate(stream, part.shard.size()));
+    packed.push_back(is_usable_by_kernels(stream, part.shard, 1) ? part.shard
+                                                                 : Span::allocate(stream, part.shard.size()));
   }
   const auto move_all = [&] {
     for (size_t i = 0; i < parts.size(); ++i) {
@@ -126,7 +128,8 @@ void move_indexed(const Span& array, IndexList& list, size_t item_bytes, Shards 
 IndexList::IndexList(std::span<const size_t> indexes, size_t bound, Role role)
     : indexes_(indexes.begin(), indexes.end()), bound_(bound), role_(role) {
   for (size_t i = 0; i < indexes_.size(); ++i) {
-    if (indexes_[i] >= bound) fail(Status::kInvalidArgument, "indexes[", i, "] is ", indexes_[i], ", not below ", bound);
+    if (indexes_[i] >= bound)
+      fail(Status::kInvalidArgument, "indexes[", i, "] is ", indexes_[i], ", not below ", bound);
   }
   if (role == Role::kDestinations) check_unique(indexes_);
 }

@@ -180,8 +180,8 @@ class CpuDriver final : public Driver {
 
   // The system would grant more than it has and end the process later, so the physical size is the limit.
   void* allocate_block(size_t bytes) {
-    void* block = bytes <= free_bytes(0) ? std::aligned_alloc(kAlignment, round_up(bytes, kAlignment) + kAlignment)
-                                         : nullptr;
+    void* block =
+        bytes <= free_bytes(0) ? std::aligned_alloc(kAlignment, round_up(bytes, kAlignment) + kAlignment) : nullptr;
     if (block == nullptr) fail(Status::kOutOfMemory, "the host has no room for ", bytes, " bytes");
     *held_ += bytes;
     store(block, bytes);

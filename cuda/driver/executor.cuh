@@ -25,7 +25,8 @@ inline bool may_start_early(uint32_t compute_capability) {
 template <class... Parameters, class... Arguments>
 void run_kernel(Launch launch, Grid grid, void (*kernel)(Parameters...), const Arguments&... arguments) {
   if (grid.blocks == 0) return;
-  if (grid.blocks > INT32_MAX) fail(Status::kUnsupported, "a kernel of ", grid.blocks, " blocks is too large to launch");
+  if (grid.blocks > INT32_MAX)
+    fail(Status::kUnsupported, "a kernel of ", grid.blocks, " blocks is too large to launch");
   constexpr uint32_t kDefaultSharedBytes = 48 << 10;
   if (grid.shared_bytes > kDefaultSharedBytes) {
     // Always the device's maximum, because threads that launch one kernel with different sizes share this setting.

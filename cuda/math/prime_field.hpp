@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "math/bits.hpp"
-#include "math/montgomery.hpp"
+#include "math/gcd_inverse.hpp"
 #include "math/power.hpp"
 
 namespace zks {
@@ -97,7 +97,8 @@ struct PrimeField {
     return a * b + c * d;
   }
 
-  ZKS_INLINE PrimeField inverse() const { return fermat_inverse(*this); }
+  // Zero gives zero. Inverting the stored aR gives 1 / (aR), which lacks two factors R.
+  ZKS_INLINE PrimeField inverse() const { return from_plain(from_plain(GcdInverse<P>::of(canonical().value)).value); }
 
   // The form that `times` multiplies by; fields that store plain values make it differ.
   ZKS_INLINE PrimeField as_twiddle() const { return *this; }

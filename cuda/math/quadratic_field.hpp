@@ -21,8 +21,12 @@ struct QuadraticField {
   ZKS_INLINE bool is_zero() const { return c0.is_zero() && c1.is_zero(); }
   ZKS_INLINE bool operator==(const QuadraticField& other) const { return c0 == other.c0 && c1 == other.c1; }
 
-  ZKS_KERNEL_INLINE QuadraticField operator+(const QuadraticField& other) const { return {c0 + other.c0, c1 + other.c1}; }
-  ZKS_KERNEL_INLINE QuadraticField operator-(const QuadraticField& other) const { return {c0 - other.c0, c1 - other.c1}; }
+  ZKS_KERNEL_INLINE QuadraticField operator+(const QuadraticField& other) const {
+    return {c0 + other.c0, c1 + other.c1};
+  }
+  ZKS_KERNEL_INLINE QuadraticField operator-(const QuadraticField& other) const {
+    return {c0 - other.c0, c1 - other.c1};
+  }
   ZKS_KERNEL_INLINE QuadraticField operator-() const { return {-c0, -c1}; }
 
   ZKS_KERNEL_INLINE QuadraticField operator*(const QuadraticField& other) const {

@@ -1,4 +1,5 @@
-// From digits to pieces: sorts a chunk's entries by bucket, and cuts the buckets. The same for every curve.
+// From digits to pieces: sorts a chunk's entries by bucket, and cuts the buckets into pieces, longest first. The same
+// for every curve.
 #pragma once
 
 #include "driver/executor.hpp"

@@ -24,7 +24,8 @@ void sort_set(const Arrangement& job, uint32_t index, uint32_t* sizes, uint32_t*
   for (uint32_t row = 0; row < windows.rows; ++row, digits += job.length) {
     const uint32_t first_point = job.first_point(index * windows.rows + row);
     for (uint32_t i = 0; i < job.length; ++i) {
-      if (digits[i] != kZeroDigit) job.entries[ends[digits[i] & ~kNegative]++] = (first_point + i) | (digits[i] & kNegative);
+      if (digits[i] != kZeroDigit)
+        job.entries[ends[digits[i] & ~kNegative]++] = (first_point + i) | (digits[i] & kNegative);
     }
   }
 }
@@ -35,8 +36,8 @@ void arrange_on_cpu(const Arrangement& arrangement) {
   const uint32_t buckets = arrangement.cutting.bucket_count;
   uint32_t* sizes = arrangement.counters + Arrangement::kTotalsWords;
   uint32_t* ends = sizes + buckets;
-  parallel_ranges(size_t{arrangement.msms} * arrangement.windows.sets, arrangement.length * arrangement.windows.rows / 4,
-                  [&](size_t begin, size_t end) {
+  parallel_ranges(size_t{arrangement.msms} * arrangement.windows.sets,
+                  arrangement.length * arrangement.windows.rows / 4, [&](size_t begin, size_t end) {
                     for (size_t set = begin; set < end; ++set) sort_set(arrangement, set, sizes, ends);
                   });
 
@@ -46,10 +47,13 @@ void arrange_on_cpu(const Arrangement& arrangement) {
   for (uint32_t bucket = 0; bucket < buckets; ++bucket) {
     const BucketCut cut{bucket, ends[bucket] - sizes[bucket], sizes[bucket], cap, arrangement.cutting.buckets};
     if (!cut.has_last()) continue;
-    for (uint32_t i = 0; i <= cut.full(); ++i) arrangement.pieces[totals.pieces++] = cut.piece(i, buckets + totals.slots);
+    for (uint32_t i = 0; i <= cut.full(); ++i)
+      arrangement.pieces[totals.pieces++] = cut.piece(i, buckets + totals.slots);
     std::fill_n(arrangement.merges + totals.slots / 2, cut.slots() / 2, cut.merge(totals.slots));
     totals.slots += cut.slots();
   }
+  std::sort(arrangement.pieces, arrangement.pieces + totals.pieces,
+            [](const Piece& a, const Piece& b) { return a.length > b.length; });
   *arrangement.totals = totals;
 }
 

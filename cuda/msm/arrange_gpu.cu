@@ -99,7 +99,9 @@ class BinTile {
   __device__ uint32_t* cursors() const { return Counters(job_).bucket_cursors + first_bucket_; }
   __device__ uint32_t key(uint32_t i) const { return job_.binned_buckets[begin_ + i]; }
   __device__ uint32_t class_of(uint32_t key) const { return key; }
-  __device__ void emit(uint32_t position, uint32_t i) const { job_.entries[position] = job_.binned_entries[begin_ + i]; }
+  __device__ void emit(uint32_t position, uint32_t i) const {
+    job_.entries[position] = job_.binned_entries[begin_ + i];
+  }
 
   uint32_t size;
   uint32_t classes;
@@ -189,7 +191,8 @@ __global__ void __launch_bounds__(kThreads, 3) scatter_classes(const __grid_cons
 #pragma unroll
   for (uint32_t k = 0; k < kPerThread; ++k) {
     if (ranked[k] == kZeroDigit) continue;
-    ordered[histogram[ranked[k] >> 16] + (ranked[k] & 0xffff)] = (ranked[k] & 0xffff0000) | (k * kThreads + threadIdx.x);
+    ordered[histogram[ranked[k] >> 16] + (ranked[k] & 0xffff)] =
+        (ranked[k] & 0xffff0000) | (k * kThreads + threadIdx.x);
   }
   __syncthreads();
 #pragma unroll
@@ -198,7 +201,8 @@ __global__ void __launch_bounds__(kThreads, 3) scatter_classes(const __grid_cons
   }
   __syncthreads();
 #pragma unroll 4
-  for (uint32_t i = threadIdx.x; i < total; i += kThreads) tile.emit(histogram[ordered[i] >> 16] + i, ordered[i] & 0xffff);
+  for (uint32_t i = threadIdx.x; i < total; i += kThreads)
+    tile.emit(histogram[ordered[i] >> 16] + i, ordered[i] & 0xffff);
 }
 
 // One block gives every bin its first entry and its first tile.
@@ -289,14 +293,17 @@ __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ 
   Scan(scan_storage).ExclusiveSum(counters.length_counts[length], longer, pieces);
   if (bucket == 0) job.totals->pieces = pieces;
   __syncthreads();
-  if (histogram[length] != 0) histogram[length] = longer + atomicAdd(counters.length_cursors + length, histogram[length]);
+  if (histogram[length] != 0)
+    histogram[length] = longer + atomicAdd(counters.length_cursors + length, histogram[length]);
   __syncthreads();
 
   const uint32_t first_sum = job.cutting.bucket_count + first_slot;
   if (has_last) store(job.pieces + histogram[cut.last_length()] + last_rank, cut.piece(cut.full(), first_sum));
   // One bucket may hold every entry, so the warp writes each cut bucket's pieces together.
   for (uint32_t waiting = __ballot_sync(kAllLanes, cut.full() > 0); waiting != 0; waiting &= waiting - 1) {
-    const auto take = [lane = __ffs(static_cast<int>(waiting)) - 1](uint32_t value) { return __shfl_sync(kAllLanes, value, lane); };
+    const auto take = [lane = __ffs(static_cast<int>(waiting)) - 1](uint32_t value) {
+      return __shfl_sync(kAllLanes, value, lane);
+    };
     const BucketCut shared{take(bucket), take(cut.start), take(size), cut.cap, cut.buckets};
     const uint32_t slot = take(first_slot);
     Piece* full_pieces = job.pieces + histogram[cut.cap] + take(full_rank);
@@ -312,10 +319,12 @@ __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ 
 void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
   const uint32_t buckets = arrangement.cutting.bucket_count;
   const size_t zeroed = Counters(arrangement).bucket_cursors - arrangement.counters;
-  check_cuda(cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
-             "clearing counters");
+  check_cuda(
+      cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
+      "clearing counters");
   const Grid digit_tiles{arrangement.segments() * ceil_div(arrangement.length, kSortTile), kThreads};
-  const Grid bin_tiles{uint64_t{arrangement.segments()} * arrangement.length / kSortTile + arrangement.bins(), kThreads};
+  const Grid bin_tiles{uint64_t{arrangement.segments()} * arrangement.length / kSortTile + arrangement.bins(),
+                       kThreads};
   run_kernel(launch, digit_tiles, count_classes<DigitTile>, arrangement);
   run_kernel(launch, {1, 1024}, place_bins, arrangement);
   run_kernel(launch, digit_tiles, scatter_classes<DigitTile>, arrangement);

@@ -85,7 +85,8 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
   const size_t longest = std::ranges::max(shards_, {}, &Shard::count).count;
   rows_ = choose_table_rows(scalar_bits(group), longest, std::max<size_t>(options.table_bytes / (most * bytes), 1));
 
-  for (size_t i = 0; i < shards_.size(); ++i) shards_[i].table = Span::allocate(*members[i], rows_ * shards_[i].count * bytes);
+  for (size_t i = 0; i < shards_.size(); ++i)
+    shards_[i].table = Span::allocate(*members[i], rows_ * shards_[i].count * bytes);
   const size_t threads = length_for(records.size()) == Length::kLong ? shards_.size() : 1;
   parallel_for(shards_.size(), enqueueing_threads(threads), [&](size_t i) {
     const Shard& shard = shards_[i];
@@ -103,10 +104,12 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
 
 void Bases::validate() const {
   const TraceRange trace("zks::validate");
-  const std::span<const Shard> checked = shards().first(replicated_ ? std::min<size_t>(shards_.size(), 1) : shards_.size());
+  const std::span<const Shard> checked =
+      shards().first(replicated_ ? std::min<size_t>(shards_.size(), 1) : shards_.size());
   std::vector<FaultSearch> searches;
   for (const Shard& shard : checked) {
-    searches.emplace_back(shard.table.allocation()->home(), group_, shard.table.slice(0, shard.count * point_bytes(group_)));
+    searches.emplace_back(shard.table.allocation()->home(), group_,
+                          shard.table.slice(0, shard.count * point_bytes(group_)));
   }
   std::pair first{SIZE_MAX, PointFault::kNone};
   for (size_t i = 0; i < checked.size(); ++i) {

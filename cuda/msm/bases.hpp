@@ -57,7 +57,8 @@ class Bases {
 class InvalidPoint : public Error {
  public:
   InvalidPoint(size_t index, const char* name, PointFault fault)
-      : Error(Status::kInvalidPoint, std::string(name) + "[" + std::to_string(index) + "] " + describe(fault)), index_(index) {}
+      : Error(Status::kInvalidPoint, std::string(name) + "[" + std::to_string(index) + "] " + describe(fault)),
+        index_(index) {}
   size_t index() const { return index_; }
 
  private:

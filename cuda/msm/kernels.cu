@@ -1,13 +1,14 @@
 // Compiled once for each group, which ZKS_GROUP names.
 #include "driver/executor.cuh"
 #include "math/catalog.hpp"
-#include "msm/kernels.hpp"
+#include "msm/affine_kernel.hpp"
 #include "msm/point_kernels.hpp"
 
 using Group = zks::ZKS_GROUP;
 
 ZKS_FOR_EACH_KERNEL(zks::Recode<Group>);
 ZKS_FOR_EACH_KERNEL(zks::SumPieces<Group>);
+ZKS_FOR_EACH_KERNEL(zks::SumPiecesInPairs<Group>);
 ZKS_FOR_EACH_KERNEL(zks::MergeSlots<Group>);
 ZKS_BLOCK_KERNEL(zks::FoldBuckets<Group>);
 ZKS_BLOCK_KERNEL(zks::WeighUnits<Group>);

@@ -14,9 +14,8 @@ struct HotLoop {
   using F = typename G::Coordinate::Inline;
   using Point = Xyzz<F>;
 
-  static constexpr uint32_t kMaxThreads = 128;
-  // As many warps as fit without spilling a point addition.
-  static constexpr uint32_t kMinBlocks = sizeof(F) == 32 ? 4 : sizeof(F) == 48 ? 3 : 2;
+  static constexpr uint32_t kMaxThreads = kAddingThreads;
+  static constexpr uint32_t kMinBlocks = adding_blocks(sizeof(Affine<F>));
 };
 
 // A thread writes the digits of one scalar, in the order of Arrangement::entries.
@@ -156,7 +155,9 @@ struct WeighUnits {
   Windows windows;
 
   ZKS_INLINE uint32_t terms() const { return windows.log_unit() + 2; }
-  Grid grid(uint64_t units) const { return {units, terms(), 1 + ceil_log2(terms()), static_cast<uint32_t>(terms() * sizeof(Point))}; }
+  Grid grid(uint64_t units) const {
+    return {units, terms(), 1 + ceil_log2(terms()), static_cast<uint32_t>(terms() * sizeof(Point))};
+  }
 
   ZKS_HD void operator()(uint32_t phase, uint64_t unit, uint32_t thread, std::byte* shared) const {
     Point* partial = reinterpret_cast<Point*>(shared);
@@ -184,7 +185,8 @@ ZKS_HD Xyzz<F> join_windows(const Xyzz<F>* unit_sums, const Windows& windows) {
   auto sum = Xyzz<F>::infinity();
   for (uint32_t set = windows.sets; set-- > 0;) {
     for (uint32_t i = 0; i < windows.bits(set) && !sum.is_infinity(); ++i) sum = sum.doubled();
-    for (uint32_t unit = windows.first_unit(set); unit < windows.first_unit(set + 1); ++unit) sum.add(load(unit_sums + unit));
+    for (uint32_t unit = windows.first_unit(set); unit < windows.first_unit(set + 1); ++unit)
+      sum.add(load(unit_sums + unit));
   }
   return sum;
 }
@@ -199,7 +201,9 @@ struct JoinWindows {
   XyzzOf<G>* results;
   Windows windows;
 
-  ZKS_HD void operator()(uint64_t msm) const { store(results + msm, join_windows(unit_sums + msm * windows.units(), windows)); }
+  ZKS_HD void operator()(uint64_t msm) const {
+    store(results + msm, join_windows(unit_sums + msm * windows.units(), windows));
+  }
 };
 
 }  // namespace zks

@@ -14,14 +14,16 @@ constexpr size_t kPointsPerStream = 1 << 17;
 void check_points(MsmRequest& request) {
   const size_t count = count_elements(request.points, point_bytes(request.group), "points");
   if (request.bases != nullptr) {
-    if (count > 0 || request.own_bases) fail(Status::kInvalidArgument, "resident bases go with neither points nor separate bases");
+    if (count > 0 || request.own_bases)
+      fail(Status::kInvalidArgument, "resident bases go with neither points nor separate bases");
     if (request.bases->group() != request.group) {
       fail(Status::kInvalidArgument, "group is ", static_cast<uint32_t>(request.group), " but the bases are of group ",
            static_cast<uint32_t>(request.bases->group()));
     }
     return;
   }
-  if (request.range.begin != 0 || request.range.size != 0) fail(Status::kInvalidArgument, "a range needs resident bases");
+  if (request.range.begin != 0 || request.range.size != 0)
+    fail(Status::kInvalidArgument, "a range needs resident bases");
   const size_t vectors = request.own_bases ? request.batch : 1;
   request.range.size = vectors != 0 ? count / vectors : 0;
   if (request.range.size * vectors != count) {
@@ -45,7 +47,8 @@ void check_request(StreamSet streams, const MsmRequest& request) {
   check_in_set(streams, request.points, "points");
   if (request.batch == 1) check_same_length(scalars, "scalars", length, "bases");
   if (scalars != checked_product(length, request.batch, "the batch's length")) {
-    fail(Status::kLengthMismatch, "scalars has length ", scalars, " but ", request.batch, " MSMs of ", length, " bases need ", length * request.batch);
+    fail(Status::kLengthMismatch, "scalars has length ", scalars, " but ", request.batch, " MSMs of ", length,
+         " bases need ", length * request.batch);
   }
   checked_product(request.batch, 2 * point_bytes(request.group), "the batch's results");
 }
@@ -59,17 +62,20 @@ std::vector<Share> share_by_shards(StreamSet streams, const MsmRequest& request)
     for (const auto& stream : streams) {
       if (&stream->device() == shard.table.owner()) local.push_back(stream.get());
     }
-    if (local.empty()) fail(Status::kWrongDevice, "some bases are on ", *shard.table.owner(), ", where streams has no stream");
+    if (local.empty())
+      fail(Status::kWrongDevice, "some bases are on ", *shard.table.owner(), ", where streams has no stream");
     Stream& stream = *local[turns[shard.table.owner()]++ % local.size()];
     const size_t first = shard.stripes.count_before(request.range.begin);
     const Interval points{first, shard.stripes.count_before(request.range.end()) - first};
-    if (points.size > 0) shares.emplace_back(stream, request, &shard, shard.stripes, points, Interval{0, request.batch});
+    if (points.size > 0)
+      shares.emplace_back(stream, request, &shard, shard.stripes, points, Interval{0, request.batch});
   }
   return shares;
 }
 
 const Bases::Shard* replica_on(const Stream& stream, const Bases& bases) {
-  const auto found = std::ranges::find(bases.shards(), &stream.device(), [](const auto& shard) { return shard.table.owner(); });
+  const auto found =
+      std::ranges::find(bases.shards(), &stream.device(), [](const auto& shard) { return shard.table.owner(); });
   return found != bases.shards().end() ? &*found : nullptr;
 }
 
@@ -80,7 +86,8 @@ std::vector<Share> share_freely(StreamSet streams, const MsmRequest& request) {
     if (request.bases == nullptr || replica_on(*stream, *request.bases) != nullptr) able.push_back(stream);
   }
   if (able.empty()) {
-    fail(Status::kWrongDevice, "the bases are on ", *request.bases->shards()[0].table.owner(), ", where streams has no stream");
+    fail(Status::kWrongDevice, "the bases are on ", *request.bases->shards()[0].table.owner(),
+         ", where streams has no stream");
   }
   // If only some streams are needed, those where the inputs lie come first.
   const Device* near = request.points.owner() != nullptr ? request.points.owner() : request.scalars[0].owner();
@@ -92,7 +99,8 @@ std::vector<Share> share_freely(StreamSet streams, const MsmRequest& request) {
   std::vector<Share> shares;
   for (size_t i = 0; i < active.size(); ++i) {
     if (parts[i].size == 0) continue;
-    shares.emplace_back(*active[i], request, request.bases != nullptr ? replica_on(*active[i], *request.bases) : nullptr,
+    shares.emplace_back(*active[i], request,
+                        request.bases != nullptr ? replica_on(*active[i], *request.bases) : nullptr,
                         Stripes::only({0, request.range.end()}),
                         whole ? request.range : Interval{request.range.begin + parts[i].begin, parts[i].size},
                         whole ? parts[i] : Interval{0, request.batch});
@@ -107,7 +115,8 @@ void reserve_all(std::span<Share> shares, size_t scratch_limit) {
   for (const auto& [device, sharers] : by_device) {
     size_t room = std::min(device->headroom(), device->properties().memory_bytes) / sharers.size();
     const auto reserve = [&](Share* share) {
-      return share->reserve(std::min(room, scratch_limit != 0 ? scratch_limit : default_scratch_budget(share->length())));
+      return share->reserve(
+          std::min(room, scratch_limit != 0 ? scratch_limit : default_scratch_budget(share->length())));
     };
     while (!std::ranges::all_of(sharers, reserve)) {
       size_t largest = 0;
@@ -131,8 +140,10 @@ PendingMsm::PendingMsm(StreamSet streams, MsmRequest request) : group_(request.g
   std::vector<Share> shares = sharded ? share_by_shards(streams, request) : share_freely(streams, request);
   reserve_all(shares, request.scratch_limit);
   parts_.resize(shares.size());
-  const bool stages = std::ranges::any_of(shares, &Share::stages_inputs) && length_for(total_bytes(request.scalars)) == Length::kLong;
-  parallel_for(shares.size(), enqueueing_threads(stages ? shares.size() : 1), [&](size_t i) { parts_[i] = shares[i].enqueue(); });
+  const bool stages =
+      std::ranges::any_of(shares, &Share::stages_inputs) && length_for(total_bytes(request.scalars)) == Length::kLong;
+  parallel_for(shares.size(), enqueueing_threads(stages ? shares.size() : 1),
+               [&](size_t i) { parts_[i] = shares[i].enqueue(); });
 }
 
 bool PendingMsm::is_done() const {

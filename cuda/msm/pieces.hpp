@@ -57,6 +57,18 @@ struct Cutting {
   }
 };
 
+// How the kernel of batched affine additions is shaped.
+struct Pairing {
+  // Points of scratch for each thread: the longest piece after one round, and after two.
+  static constexpr uint32_t kSlots = 3 * (Cutting::kMaxLength / 4 + 1);
+  // A round with fewer pairs than this loses more on its inversion than it saves.
+  static constexpr uint32_t kMinPairs = 24;
+};
+
+// Blocks of this many threads add points. As many share a multiprocessor as fit without spilling an addition.
+inline constexpr uint32_t kAddingThreads = 128;
+constexpr uint32_t adding_blocks(size_t point_bytes) { return point_bytes == 64 ? 4 : point_bytes == 96 ? 3 : 2; }
+
 // A bucket's pieces: `full` of the cap's length, then perhaps a last one of any length up to the cap.
 struct BucketCut {
   uint32_t bucket;

@@ -39,6 +39,10 @@ constexpr size_t kMaxHostJoins = 32;
 constexpr uint32_t kPiecesPerMultiprocessor = 1536;
 constexpr uint32_t kPiecesPerCore = 64;
 
+// Affine additions pay when a thread has enough entries to share its inversions, in pieces long enough to pair.
+constexpr uint32_t kMinEntriesToPair = 200;
+constexpr uint32_t kMinBucketToPair = 8;
+
 double cost_of(const Windows& windows, size_t length, size_t chunks) {
   const auto buckets = static_cast<double>(size_t{windows.units()} << windows.log_unit());
   return static_cast<double>(length) * windows.rows * windows.sets +
@@ -48,7 +52,8 @@ double cost_of(const Windows& windows, size_t length, size_t chunks) {
 // From few wide windows to many narrow ones.
 template <class Visit>
 void for_each_windows(uint32_t rows, uint32_t row_bits, Visit visit) {
-  for (auto sets = static_cast<uint32_t>(ceil_div(row_bits, kMaxWindowBits)); sets * kMinWindowBits <= row_bits; ++sets) {
+  for (auto sets = static_cast<uint32_t>(ceil_div(row_bits, kMaxWindowBits)); sets * kMinWindowBits <= row_bits;
+       ++sets) {
     visit(Windows::cut(rows, row_bits, sets));
   }
 }
@@ -60,25 +65,37 @@ uint32_t choose_fine_bits(const Windows& windows, size_t chunk) {
   return std::min({bucket_bits - coarse, kMaxSortBits, windows.log_unit()});
 }
 
+uint32_t choose_pairing_threads(size_t point_bytes, MsmMachine machine, size_t entries, size_t buckets) {
+  const uint32_t threads = machine.backend == Backend::kCuda
+                               ? machine.multiprocessors * adding_blocks(point_bytes) * kAddingThreads
+                               : round_up(8 * uint64_t{machine.multiprocessors}, 32);
+  return entries >= size_t{kMinEntriesToPair} * threads && entries >= kMinBucketToPair * buckets ? threads : 0;
+}
+
 MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t group) {
   MsmPlan plan{};
   plan.windows = windows;
   plan.chunk = chunk;
   plan.group = group;
   plan.fine_bits = choose_fine_bits(windows, chunk);
-  plan.wanted_pieces = machine.multiprocessors * (machine.backend == Backend::kCuda ? kPiecesPerMultiprocessor : kPiecesPerCore);
+  plan.wanted_pieces =
+      machine.multiprocessors * (machine.backend == Backend::kCuda ? kPiecesPerMultiprocessor : kPiecesPerCore);
   const size_t entries = chunk * group * windows.rows * windows.sets;
   const size_t buckets = plan.buckets(group);
   plan.max_slots = Cutting{plan.wanted_pieces, 0, Buckets::kEmpty}.max_slots(entries);
   plan.joins_on_device = shape.msms > kMaxHostJoins;
+  plan.pairing_threads = choose_pairing_threads(shape.point_bytes, machine, entries, buckets);
 
+  const size_t pairing_bytes = size_t{plan.pairing_threads} * Pairing::kSlots * shape.point_bytes;
+  const size_t binned_bytes = entries * sizeof(uint32_t);
   const size_t sum_bytes = 2 * shape.point_bytes;
   size_t end = 0;
   const auto take = [&](size_t bytes) { return std::exchange(end, end + round_up(bytes, kAllocationAlignment)); };
   plan.scratch = {.sums = take((buckets + plan.max_slots) * sum_bytes),
                   .entries = take(entries * sizeof(uint32_t)),
-                  .binned_entries = take(entries * sizeof(uint32_t)),
-                  .binned_buckets = take(entries * sizeof(uint16_t)),
+                  .binned_entries = take(binned_bytes),
+                  .binned_buckets =
+                      take(std::max(entries * sizeof(uint16_t), pairing_bytes - std::min(pairing_bytes, binned_bytes))),
                   .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
                   .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
                   .merges = take(plan.max_slots / 2 * sizeof(Merge)),
@@ -112,8 +129,9 @@ std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Wind
 
 MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
   std::vector<std::pair<double, Windows>> candidates;
-  for_each_windows(shape.rows, shape.row_bits(),
-                   [&](const Windows& windows) { candidates.emplace_back(cost_of(windows, shape.length, 1), windows); });
+  for_each_windows(shape.rows, shape.row_bits(), [&](const Windows& windows) {
+    candidates.emplace_back(cost_of(windows, shape.length, 1), windows);
+  });
   std::ranges::sort(candidates, {}, [](const auto& candidate) { return candidate.first; });
 
   std::optional<MsmPlan> best;
@@ -143,7 +161,8 @@ uint32_t choose_table_rows(uint32_t scalar_bits, size_t length, size_t max_rows)
   uint32_t best_rows = 1;
   double best_cost = 0;
   double penalty = 1;
-  for (uint32_t rows = 1; rows <= std::min<size_t>(max_rows, kMaxRows) && (rows == 1 || rows * length <= kMaxEntries); ++rows) {
+  for (uint32_t rows = 1; rows <= std::min<size_t>(max_rows, kMaxRows) && (rows == 1 || rows * length <= kMaxEntries);
+       ++rows) {
     for_each_windows(rows, static_cast<uint32_t>(ceil_div(scalar_bits, rows)), [&](const Windows& windows) {
       const double cost = cost_of(windows, length, 1) * penalty;
       if (best_cost == 0 || cost < best_cost) std::tie(best_rows, best_cost) = std::pair{rows, cost};

@@ -27,6 +27,7 @@ struct MsmShape {
 struct ScratchLayout {
   size_t sums;
   size_t entries;
+  // The scratch of the affine additions overlays these two, which the sort has finished with.
   size_t binned_entries;
   size_t binned_buckets;
   size_t counters;
@@ -43,6 +44,8 @@ struct MsmPlan {
   size_t group;
   uint32_t fine_bits;
   uint32_t wanted_pieces;
+  // Of the kernel of batched affine additions; zero to add in XYZZ only.
+  uint32_t pairing_threads;
   size_t max_slots;
   ScratchLayout scratch;
   // Each of the `buffers` has room for one launch's inputs.
@@ -54,7 +57,9 @@ struct MsmPlan {
   size_t result_bytes;
 
   size_t buckets(size_t msms) const { return msms * windows.units() << windows.log_unit(); }
-  size_t total_bytes() const { return scratch.end + buffers * (scalar_buffer_bytes + point_buffer_bytes) + result_bytes; }
+  size_t total_bytes() const {
+    return scratch.end + buffers * (scalar_buffer_bytes + point_buffer_bytes) + result_bytes;
+  }
 };
 
 struct MsmMachine {

@@ -25,7 +25,8 @@ struct MakePoints {
     typename G::Coordinate prefix[kPerThread];
     uint32_t made = 0;
     for (uint64_t i = thread; i < count; i += threads()) points[made++] = maker(i);
-    to_affine(points, prefix, made, [&](size_t k, const AffineOf<G>& point) { store(out + thread + k * threads(), point); });
+    to_affine(points, prefix, made,
+              [&](size_t k, const AffineOf<G>& point) { store(out + thread + k * threads(), point); });
   }
 };
 
@@ -55,7 +56,9 @@ struct DigitMultiples : FixedBaseTable {
   // One for each window.
   const AffineOf<G>* powers;
 
-  ZKS_HD XyzzOf<G> operator()(uint64_t i) const { return multiply(load(powers + i / kDigits), Integer<2>::from_u64(i % kDigits + 1)); }
+  ZKS_HD XyzzOf<G> operator()(uint64_t i) const {
+    return multiply(load(powers + i / kDigits), Integer<2>::from_u64(i % kDigits + 1));
+  }
 };
 
 template <class G>

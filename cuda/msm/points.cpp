@@ -46,7 +46,8 @@ void double_points(Stream& stream, GroupId group, const Span& out, const Span& i
   visit(group, [&]<class G>() { make_points<G>(stream, out, Doubled<G>{in.as<AffineOf<G>>(), doublings}, in); });
 }
 
-void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const Span& base, const Span& scalars, ScalarForm form) {
+void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const Span& base, const Span& scalars,
+                         ScalarForm form) {
   const TraceRange trace("zks::fixed_base");
   visit(group, [&]<class G>() {
     const size_t count = check_kernel_operand(stream, out, sizeof(AffineOf<G>), "output");
@@ -61,7 +62,8 @@ void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const S
     }
     check_kernel_operand(stream, local, sizeof(U256), "scalars");
     const Span table = fixed_base_table<G>(stream, load<AffineOf<G>>(base.address()));
-    make_points<G>(stream, out, FixedBaseMultiples<G>{{}, table.as<AffineOf<G>>(), local.as<U256>(), form}, table, local);
+    make_points<G>(stream, out, FixedBaseMultiples<G>{{}, table.as<AffineOf<G>>(), local.as<U256>(), form}, table,
+                   local);
   });
 }
 

@@ -13,7 +13,8 @@ uint32_t scalar_bits(GroupId group);
 void double_points(Stream& stream, GroupId group, const Span& out, const Span& in, uint32_t doublings);
 
 // out[i] = scalars[i] * base. The base is one point in ordinary host memory; the scalars may be anywhere.
-void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const Span& base, const Span& scalars, ScalarForm form);
+void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const Span& base, const Span& scalars,
+                         ScalarForm form);
 
 // Looks for the first invalid point. Several can run side by side before the first result is read.
 class FaultSearch {

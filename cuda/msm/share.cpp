@@ -4,7 +4,8 @@
 
 namespace zks {
 
-Share::Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shard, Stripes stripes, Interval points, Interval msms)
+Share::Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shard, Stripes stripes, Interval points,
+             Interval msms)
     : stream_(&stream),
       request_(&request),
       shard_(shard),
@@ -18,7 +19,8 @@ Share::Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shar
   shape_.own_bases = request.own_bases;
   shape_.copies_scalars = in_place(scalars_, points, msms).empty();
   shape_.copies_points = shard == nullptr && in_place(bases_, points, msms).empty();
-  shape_.crosses_link = (shape_.copies_scalars && crosses_link(scalars_)) || (shape_.copies_points && crosses_link(bases_));
+  shape_.crosses_link =
+      (shape_.copies_scalars && crosses_link(scalars_)) || (shape_.copies_points && crosses_link(bases_));
 }
 
 bool Share::reserve(size_t budget) {
@@ -26,7 +28,8 @@ bool Share::reserve(size_t budget) {
   plan_ = plan_msm(shape_, {device.driver().backend(), device.properties().multiprocessors}, budget);
   const bool is_smallest = plan_.total_bytes() > budget;
   if (is_smallest && request_->scratch_limit != 0 && plan_.total_bytes() > request_->scratch_limit) {
-    fail(Status::kOutOfMemory, "scratch_limit is ", request_->scratch_limit, " bytes, but the smallest chunk needs ", plan_.total_bytes());
+    fail(Status::kOutOfMemory, "scratch_limit is ", request_->scratch_limit, " bytes, but the smallest chunk needs ",
+         plan_.total_bytes());
   }
   try {
     results_ = Span::allocate(*stream_, plan_.result_bytes);
@@ -66,7 +69,8 @@ PendingMsm::Part Share::enqueue() {
                   .row_stride = shard_ != nullptr ? shard_->count : 0,
                   .buckets = done == 0 ? Buckets::kEmpty : Buckets::kCarried});
     }
-    reduce(*stream_, request_->group, plan_, scratch_, msms.size, results_.slice(first * result_bytes, msms.size * result_bytes));
+    reduce(*stream_, request_->group, plan_, scratch_, msms.size,
+           results_.slice(first * result_bytes, msms.size * result_bytes));
   }
   return {results_, {{}, plan_.windows, plan_.joins_on_device, msms_.begin, msms_.size}};
 }
@@ -91,18 +95,21 @@ Span Share::fetch(const Input& input, const Span& buffer, Interval points, Inter
   const size_t first_row = input.has_rows ? msms.begin : 0;
   Span filled = buffer.slice(0, rows * points.size * input.item_bytes);
   if (points.size == length) {
-    copy_stripes(carrier, filled, input.sources, input.item_bytes, Stripes::only({first_row * length, rows * length}), 0, 0);
+    copy_stripes(carrier, filled, input.sources, input.item_bytes, Stripes::only({first_row * length, rows * length}),
+                 0, 0);
     return filled;
   }
   for (size_t row = 0; row < rows; ++row) {
-    copy_stripes(carrier, filled.slice(row * points.size * input.item_bytes, points.size * input.item_bytes), input.sources,
-                 input.item_bytes, stripes_, points.begin, static_cast<ptrdiff_t>(input.origin - (first_row + row) * length));
+    copy_stripes(carrier, filled.slice(row * points.size * input.item_bytes, points.size * input.item_bytes),
+                 input.sources, input.item_bytes, stripes_, points.begin,
+                 static_cast<ptrdiff_t>(input.origin - (first_row + row) * length));
   }
   return filled;
 }
 
 bool Share::crosses_link(const Input& input) const {
-  return std::ranges::any_of(input.sources, [&](const Span& span) { return !span.empty() && span.owner() != &stream_->device(); });
+  return std::ranges::any_of(input.sources,
+                             [&](const Span& span) { return !span.empty() && span.owner() != &stream_->device(); });
 }
 
 }  // namespace zks

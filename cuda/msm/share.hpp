@@ -10,7 +10,8 @@ namespace zks {
 class Share {
  public:
   // The points are those of `stripes` at the local indexes `points`. `shard` is null unless the bases are resident.
-  Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shard, Stripes stripes, Interval points, Interval msms);
+  Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shard, Stripes stripes, Interval points,
+        Interval msms);
 
   Stream& stream() const { return *stream_; }
   size_t length() const { return points_.size; }

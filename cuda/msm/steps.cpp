@@ -1,6 +1,6 @@
 #include "msm/steps.hpp"
 
-#include "msm/kernels.hpp"
+#include "msm/affine_kernel.hpp"
 #include "runtime/operation.hpp"
 
 namespace zks {
@@ -31,7 +31,9 @@ Arrangement arrangement_of(const MsmPlan& plan, const Span& scratch, const Chunk
 }
 
 // A GPU must launch for the most there can be; the host can read the count.
-size_t items_to_launch(Launch on, const uint32_t* count, size_t most) { return on.backend == Backend::kCpu ? *count : most; }
+size_t items_to_launch(Launch on, const uint32_t* count, size_t most) {
+  return on.backend == Backend::kCpu ? *count : most;
+}
 
 }  // namespace
 
@@ -47,11 +49,24 @@ void accumulate(Stream& stream, GroupId group, const MsmPlan& plan, const Span& 
     auto* sums = at<typename Hot::Point>(scratch, plan.scratch.sums);
     const SumPieces<G> sum{{}, chunk.points.as<Affine<typename Hot::F>>(), job.entries, job.pieces, job.totals, sums};
     const MergeSlots<G> merge{{}, job.merges, job.totals, sums, sums + job.cutting.bucket_count};
-    launch(stream, {reads(chunk.points), writes(scratch)}, Length::kLong, [job, sum, merge, slots = plan.max_slots](Launch on) {
-      arrange(on, job);
-      for_each(on, items_to_launch(on, &job.totals->pieces, job.cutting.bucket_count + slots), sum);
-      for_each(on, items_to_launch(on, &job.totals->slots, slots) / 2, merge);
-    });
+    const SumPiecesInPairs<G> in_pairs{{},
+                                       sum.points,
+                                       job.entries,
+                                       job.pieces,
+                                       job.totals,
+                                       sums,
+                                       at<Affine<typename Hot::F>>(scratch, plan.scratch.binned_entries),
+                                       plan.pairing_threads};
+    launch(stream, {reads(chunk.points), writes(scratch)}, Length::kLong,
+           [job, sum, in_pairs, merge, slots = plan.max_slots](Launch on) {
+             arrange(on, job);
+             if (in_pairs.threads != 0) {
+               for_each(on, in_pairs.threads, in_pairs);
+             } else {
+               for_each(on, items_to_launch(on, &job.totals->pieces, job.cutting.bucket_count + slots), sum);
+             }
+             for_each(on, items_to_launch(on, &job.totals->slots, slots) / 2, merge);
+           });
   });
 }
 
@@ -59,18 +74,20 @@ void reduce(Stream& stream, GroupId group, const MsmPlan& plan, const Span& scra
   visit(group, [&]<class G>() {
     using Point = XyzzOf<G>;
     const Windows& windows = plan.windows;
-    const FoldBuckets<G> first_fold{{}, at<typename HotLoop<G>::Point>(scratch, plan.scratch.sums), windows.log_unit(), 1};
+    const FoldBuckets<G> first_fold{
+        {}, at<typename HotLoop<G>::Point>(scratch, plan.scratch.sums), windows.log_unit(), 1};
     Point* unit_sums = plan.joins_on_device ? at<Point>(scratch, plan.scratch.unit_sums) : results.as<Point>();
     const WeighUnits<G> weigh{at<Point>(scratch, plan.scratch.sums), unit_sums, windows};
     const JoinWindows<G> join{unit_sums, results.as<Point>(), windows};
-    launch(stream, {writes(scratch), writes(results)}, Length::kShort,
-           [first_fold, weigh, join, units = msms * windows.units(), joins = plan.joins_on_device ? msms : 0](Launch on) {
-             for (auto fold = first_fold; fold.first_step <= fold.log_unit; fold.first_step += fold.grid(units).phases) {
-               for_each_block(on, fold.grid(units), fold);
-             }
-             for_each_block(on, weigh.grid(units), weigh);
-             for_each(on, joins, join);
-           });
+    launch(
+        stream, {writes(scratch), writes(results)}, Length::kShort,
+        [first_fold, weigh, join, units = msms * windows.units(), joins = plan.joins_on_device ? msms : 0](Launch on) {
+          for (auto fold = first_fold; fold.first_step <= fold.log_unit; fold.first_step += fold.grid(units).phases) {
+            for_each_block(on, fold.grid(units), fold);
+          }
+          for_each_block(on, weigh.grid(units), weigh);
+          for_each(on, joins, join);
+        });
   });
 }
 
@@ -82,7 +99,8 @@ void finish(GroupId group, std::span<const Contribution> contributions, const Sp
       const auto* points = reinterpret_cast<const Point*>(part.results.data());
       parallel_ranges(part.msms, part.joined ? 14 : JoinWindows<G>::kCost, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
-          sums[part.first_msm + i].add(part.joined ? load(points + i) : join_windows(points + i * part.windows.units(), part.windows));
+          sums[part.first_msm + i].add(part.joined ? load(points + i)
+                                                   : join_windows(points + i * part.windows.units(), part.windows));
         }
       });
     }

@@ -30,7 +30,9 @@ struct Windows {
   ZKS_INLINE bool is_upper_unit(uint32_t unit) const { return unit < 2 * wide_sets && unit % 2 == 1; }
 
   // The buckets of the MSMs of a batch follow one another.
-  ZKS_INLINE uint32_t first_bucket(uint32_t msm, uint32_t set) const { return (msm * units() + first_unit(set)) << log_unit(); }
+  ZKS_INLINE uint32_t first_bucket(uint32_t msm, uint32_t set) const {
+    return (msm * units() + first_unit(set)) << log_unit();
+  }
 };
 
 // A digit is its bucket's index, and an entry is its point's; both have the sign in the top bit.

@@ -22,7 +22,8 @@ void fill_reversed_powers(Stream& stream, const Span& table, F start, F base, ui
   std::vector<F> factors = repeated_squares(base, bits);
   std::ranges::reverse(factors);
   const MultiplyByBitFactors<F> kernel(table.as<F>(), nullptr, pow2(bits), start.as_twiddle(), factors.data());
-  launch(stream, {writes(table)}, length_for(table.size()), [kernel](Launch on) { for_each(on, kernel.threads(), kernel); });
+  launch(stream, {writes(table)}, length_for(table.size()),
+         [kernel](Launch on) { for_each(on, kernel.threads(), kernel); });
 }
 
 // Block j of stage s holds a polynomial modulo x^(2h) - t^2, for h = n / 2^(s+1), and its twiddle t splits that into
@@ -41,13 +42,14 @@ template <class F>
 Span cached_table(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
   const F root = kind == TableKind::kRowFactors ? F::one() : domain.root.as<F>().canonical();
   const F shift = kind == TableKind::kSubgroup ? F::one() : domain.shift.as<F>().canonical();
-  std::string key{'n', static_cast<char>(domain.field), static_cast<char>(domain.log_size), static_cast<char>(direction),
-                  static_cast<char>(kind)};
+  std::string key{'n', static_cast<char>(domain.field), static_cast<char>(domain.log_size),
+                  static_cast<char>(direction), static_cast<char>(kind)};
   for (const F& value : {root, shift}) key.append(reinterpret_cast<const char*>(&value), sizeof(F));
   const size_t entries = kind == TableKind::kSubgroup ? domain.size() / 2 : domain.size();
   return stream.device().cache().get(key, entries * sizeof(F), [&](const Span& table) {
     const bool inverse = direction == Direction::kInverse;
-    build_table(stream, table, kind, domain.log_size, inverse ? root.inverse() : root, inverse ? shift.inverse() : shift);
+    build_table(stream, table, kind, domain.log_size, inverse ? root.inverse() : root,
+                inverse ? shift.inverse() : shift);
   });
 }
 
@@ -108,8 +110,10 @@ Tables tables_for(Stream& stream, const Domain& domain, Direction direction, Net
     const bool shifted = !(domain.shift.as<F>() == F::one());
     const bool natural_coefficients = (direction == Direction::kForward) == (network == Network::kCooleyTukey);
     tables.root_node = shifted && natural_coefficients ? 1 : 0;
-    tables.twiddles = cached_table<F>(stream, domain, direction, tables.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
-    if (shifted && !natural_coefficients) tables.row_factors = cached_table<F>(stream, domain, direction, TableKind::kRowFactors);
+    tables.twiddles =
+        cached_table<F>(stream, domain, direction, tables.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
+    if (shifted && !natural_coefficients)
+      tables.row_factors = cached_table<F>(stream, domain, direction, TableKind::kRowFactors);
   });
   return tables;
 }

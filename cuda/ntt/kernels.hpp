@@ -55,7 +55,8 @@ struct PassArguments {
 
   ZKS_INLINE F* address(const PassSide<F>& side, Place at, uint32_t point) const {
     const uint64_t outer = side.reversed ? reverse_bits(at.outer, pass.first_stage) : at.outer;
-    return side.data + at.column * side.column_stride + outer * side.outer_stride + point_offset(side, point) + at.inner;
+    return side.data + at.column * side.column_stride + outer * side.outer_stride + point_offset(side, point) +
+           at.inner;
   }
 
   // The twiddle of the block of 2^log_block points that holds `point`.
@@ -63,7 +64,9 @@ struct PassArguments {
     return (((root_node << pass.first_stage) + at.outer) << pass.stages | point) >> log_block;
   }
 
-  ZKS_INLINE const F* row_factor(Place at, uint32_t point) const { return row_factors + (at.outer << pass.stages | point); }
+  ZKS_INLINE const F* row_factor(Place at, uint32_t point) const {
+    return row_factors + (at.outer << pass.stages | point);
+  }
 };
 
 // `twiddle` is ignored where it is known to be one.
@@ -108,8 +111,9 @@ struct TiledPass {
     const uint32_t gap = pass.log_tile_inner + round.shift;
     const uint32_t slot = (thread >> gap << (gap + R)) | (thread & ((1U << gap) - 1));
     const uint32_t point = slot >> pass.log_tile_inner & ((1U << pass.stages) - 1);
-    const auto at = args.place((block >> log_inner_tiles << pass.log_tile_outer) | slot >> (pass.log_tile_inner + pass.stages),
-                               (block & low_mask(log_inner_tiles)) << pass.log_tile_inner | (slot & ((1U << pass.log_tile_inner) - 1)));
+    const auto at = args.place(
+        (block >> log_inner_tiles << pass.log_tile_outer) | slot >> (pass.log_tile_inner + pass.stages),
+        (block & low_mask(log_inner_tiles)) << pass.log_tile_inner | (slot & ((1U << pass.log_tile_inner) - 1)));
     if (!args.exists(at)) return;
 
     F values[kValues];
@@ -119,9 +123,8 @@ struct TiledPass {
       for (uint32_t j = 0; j < kValues; ++j) values[j] = values[j].canonical();
       if (kNetwork == Network::kGentlemanSande) apply_row_factors(values, at, point, round);
     } else {
-      in_tile(shared, slot, gap, [&](uint32_t j, uint32_t plane, const Unit* address) {
-        units(values[j])[plane] = load(address);
-      });
+      in_tile(shared, slot, gap,
+              [&](uint32_t j, uint32_t plane, const Unit* address) { units(values[j])[plane] = load(address); });
     }
 
     run_stages<0>(values, args.node(at, point, round.shift + R), round.stages);
@@ -134,7 +137,8 @@ struct TiledPass {
       }
       in_memory(args.out, at, point, round, [&](uint32_t j, F* address) { store(address, values[j]); });
     } else {
-      in_tile(shared, slot, gap, [&](uint32_t j, uint32_t plane, Unit* address) { store(address, units(values[j])[plane]); });
+      in_tile(shared, slot, gap,
+              [&](uint32_t j, uint32_t plane, Unit* address) { store(address, units(values[j])[plane]); });
     }
   }
 
@@ -177,14 +181,16 @@ struct TiledPass {
     const uint32_t plane_units = kTuning.padded(1U << args.pass.log_tile());
     walk(reinterpret_cast<Unit*>(shared) + kTuning.padded(slot), steps, [&](uint32_t j, Unit* address) {
       ZKS_UNROLL
-      for (uint32_t plane = 0; plane < sizeof(F) / sizeof(Unit); ++plane) visit(j, plane, address + plane * plane_units);
+      for (uint32_t plane = 0; plane < sizeof(F) / sizeof(Unit); ++plane)
+        visit(j, plane, address + plane * plane_units);
     });
   }
 
   ZKS_INLINE void apply_row_factors(F (&values)[kValues], Place at, uint32_t point, Round round) const {
     if (args.row_factors == nullptr) return;
     ZKS_UNROLL
-    for (uint32_t j = 0; j < kValues; ++j) values[j] = values[j].times(load(args.row_factor(at, point | j << round.shift)));
+    for (uint32_t j = 0; j < kValues; ++j)
+      values[j] = values[j].times(load(args.row_factor(at, point | j << round.shift)));
   }
 
   template <uint32_t kStep>

@@ -34,14 +34,16 @@ LocalTransform::LocalTransform(Stream& stream, const Domain& domain, Direction d
 
 void LocalTransform::run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const {
   const size_t bytes = element_bytes(domain_.field);
-  const std::vector<Pass> passes = schedule_on(stream, domain_.field, network_, {domain_.log_size, 0, in.columns, in.width});
+  const std::vector<Pass> passes =
+      schedule_on(stream, domain_.field, network_, {domain_.log_size, 0, in.columns, in.width});
   if (reversal_ == Reversal::kNone) return run_passes(stream, passes, out, out, in, Reversal::kNone);
 
   // The pass with the last stage can reverse as it goes, if no block overwrites what another has yet to read.
   if ((reversal_ == Reversal::kOutput) == (network_ == Network::kCooleyTukey)) {
     const bool whole_sectors = in.width * bytes >= kSectorBytes;
     const bool reads_elsewhere = reversal_ == Reversal::kInput && in.span.address() != out.span.address();
-    if (passes.size() == 1 || (whole_sectors && reads_elsewhere)) return run_passes(stream, passes, out, out, in, reversal_);
+    if (passes.size() == 1 || (whole_sectors && reads_elsewhere))
+      return run_passes(stream, passes, out, out, in, reversal_);
     if (whole_sectors && scratch == Scratch::kOneColumn && in.columns * in.width == 1) {
       const Batch column{optional_scratch(stream, domain_.size() * bytes)};
       if (!column.span.empty()) return run_passes(stream, passes, out, column, in, reversal_);
@@ -73,7 +75,8 @@ LocalExtension::LocalExtension(Stream& stream, const Domain& domain, uint32_t lo
     : domain_(domain),
       log_blowup_(log_blowup),
       output_order_(orders.output),
-      interpolation_(stream, domain.raised(log_blowup).without_shift(), Direction::kInverse, {orders.input, Order::kNatural}),
+      interpolation_(stream, domain.raised(log_blowup).without_shift(), Direction::kInverse,
+                     {orders.input, Order::kNatural}),
       tables_(tables_for(stream, domain, Direction::kForward, Network::kCooleyTukey)) {}
 
 void LocalExtension::run(Stream& stream, const Batch& out, const Batch& in) const {

@@ -51,7 +51,8 @@ Matrix checked_matrix(const NttPlan& plan, const Span& span, size_t rows, size_t
   return {span, major, rows, columns, stride, bytes};
 }
 
-void copy_columns(Stream& stream, const Matrix& to, size_t to_column, const Matrix& from, size_t from_column, size_t count) {
+void copy_columns(Stream& stream, const Matrix& to, size_t to_column, const Matrix& from, size_t from_column,
+                  size_t count) {
   const auto [run, runs] = to.major == Major::kRow ? std::pair{count, to.rows} : std::pair{to.rows, count};
   copy(stream, to.from_column(to_column), from.from_column(from_column),
        {run * to.element_bytes, runs, to.pitch(), from.pitch()});
@@ -67,7 +68,8 @@ StreamSet members_for(StreamSet streams, const Matrix& out, const Matrix& in) {
     streams = streams.subspan(found != streams.end() ? found - streams.begin() : 0, 1);
   }
   for (const auto& [matrix, name] : {std::pair{&out, "output"}, std::pair{&in, "input"}}) {
-    if (!matrix->span.is_pageable()) check_kernel_operand(*streams[0], matrix->span, is_on_host(matrix->span) ? 1 : matrix->element_bytes, name);
+    if (!matrix->span.is_pageable())
+      check_kernel_operand(*streams[0], matrix->span, is_on_host(matrix->span) ? 1 : matrix->element_bytes, name);
   }
   return streams;
 }
@@ -108,14 +110,17 @@ void pipeline(StreamSet streams, const Matrix& out, const Matrix& in, const Prep
     if (shares[member].size == 0) continue;
     Stream& stream = *streams[member];
     const Runner run = prepare(stream);
-    const size_t wanted = std::max(ceil_div(kGroupBytes, column_bytes), in.major == Major::kRow ? kMinRowBytes / in.element_bytes : 1);
-    const size_t room = std::min(stream.device().headroom(), stream.device().properties().memory_bytes / 2) / streams.size();
+    const size_t wanted =
+        std::max(ceil_div(kGroupBytes, column_bytes), in.major == Major::kRow ? kMinRowBytes / in.element_bytes : 1);
+    const size_t room =
+        std::min(stream.device().headroom(), stream.device().properties().memory_bytes / 2) / streams.size();
     const size_t columns_that_fit = std::max<size_t>(room / (2 * column_bytes), 1);
     const size_t group = std::min({wanted, shares[member].size, columns_that_fit});
     const size_t count = std::min({kWorkersPerStream, ceil_div(shares[member].size, group), columns_that_fit / group});
     for (size_t i = 0; i < count; ++i) {
       const Span out_buffer = Span::allocate(stream, group * column_bytes);
-      const Span in_buffer = in.rows == out.rows ? out_buffer : Span::allocate(stream, group * in.rows * in.element_bytes);
+      const Span in_buffer =
+          in.rows == out.rows ? out_buffer : Span::allocate(stream, group * in.rows * in.element_bytes);
       workers.push_back({&stream, run, shares[member], group, i, count, in_buffer, out_buffer});
     }
   }
@@ -135,7 +140,7 @@ void dispatch(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const
   if (in.columns == 0) return;
   streams = members_for(streams, out, in);
   if (is_on_host(out_span) || is_on_host(in_span)) return pipeline(streams, out, in, prepare);
-  prepare(*streams[0])(*streams[0], out.batch(), in.batch(), Scratch::kOneColumn);
+  prepare (*streams[0])(*streams[0], out.batch(), in.batch(), Scratch::kOneColumn);
 }
 
 }  // namespace

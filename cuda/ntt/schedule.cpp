@@ -9,7 +9,8 @@ namespace {
 // where possible.
 std::vector<uint32_t> split_stages(uint32_t stages, uint32_t round, uint32_t strided_max, uint32_t last_max) {
   std::vector<uint32_t> split;
-  for (auto later = static_cast<uint32_t>(ceil_div(stages - std::min(stages, last_max), strided_max)); later > 0; --later) {
+  for (auto later = static_cast<uint32_t>(ceil_div(stages - std::min(stages, last_max), strided_max)); later > 0;
+       --later) {
     const uint32_t later_max = (later - 1) * strided_max + last_max;
     const uint32_t least = std::max(stages - std::min(stages, later_max), 1U);
     const uint32_t even = std::clamp(stages / (later + 1), least, strided_max);

@@ -25,8 +25,10 @@ ShardedPlan ShardedPlan::from(const NttPlan& plan, Direction direction, Distribu
   if ((forward ? plan.orders.input : plan.orders.output) != Order::kNatural) {
     fail(Status::kUnsupported, "the coefficients of a sharded transform must be in natural order");
   }
-  if (plan.layout.columns != 1) fail(Status::kUnsupported, "a sharded transform has one column, not ", plan.layout.columns);
-  const ShardedPlan sharded{plan.domain, direction, coefficients, forward ? plan.orders.output : plan.orders.input, shards};
+  if (plan.layout.columns != 1)
+    fail(Status::kUnsupported, "a sharded transform has one column, not ", plan.layout.columns);
+  const ShardedPlan sharded{plan.domain, direction, coefficients, forward ? plan.orders.output : plan.orders.input,
+                            shards};
   sharded.check();
   return sharded;
 }
@@ -61,7 +63,8 @@ ShardSteps::Kind ShardSteps::kind(size_t step) const {
 
 void ShardSteps::run(size_t step, const Span& out, const Span& in) const {
   for (const auto& [span, name] : {std::pair{&out, "output"}, std::pair{&in, "input"}}) {
-    check_same_length(check_kernel_operand(*stream_, *span, element_bytes_, name), name, plan_.shard_length(), "a shard");
+    check_same_length(check_kernel_operand(*stream_, *span, element_bytes_, name), name, plan_.shard_length(),
+                      "a shard");
   }
   (works_in_place(step) ? check_same_or_disjoint : check_disjoint)(out, "output", in, "input");
   const bool forward = plan_.direction == Direction::kForward;
@@ -84,7 +87,8 @@ void ShardSteps::across_shards(const Span& out, const Span& in) const {
   const uint32_t log_length = plan_.domain.log_size - log_shards_;
   const Batch evaluations{forward ? out : in};
   const auto reverse_if_natural = [&] {
-    if (plan_.evaluations == Order::kNatural) reverse_rows(*stream_, element_bytes_, evaluations, evaluations, log_length);
+    if (plan_.evaluations == Order::kNatural)
+      reverse_rows(*stream_, element_bytes_, evaluations, evaluations, log_length);
   };
   const std::vector<Pass> passes =
       schedule_on(*stream_, plan_.domain.field, network, {log_length, log_length - log_shards_, 1, 1});

@@ -6,7 +6,8 @@ namespace zks {
 namespace {
 
 size_t bytes_with_counter(size_t capacity, size_t item_bytes) {
-  return lesser(checked_product(capacity, item_bytes, "capacity"), SIZE_MAX - kAllocationAlignment) + kAllocationAlignment;
+  return lesser(checked_product(capacity, item_bytes, "capacity"), SIZE_MAX - kAllocationAlignment) +
+         kAllocationAlignment;
 }
 
 }  // namespace

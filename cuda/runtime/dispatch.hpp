@@ -56,7 +56,8 @@ inline size_t point_bytes(GroupId group) {
 template <class F>
 F checked_element(const Element& element, const char* name) {
   const F value = element.as<F>().canonical();
-  if (!value.is_canonical()) fail(Status::kInvalidArgument, name, " is not reduced modulo the ", F::Params::kName, " field");
+  if (!value.is_canonical())
+    fail(Status::kInvalidArgument, name, " is not reduced modulo the ", F::Params::kName, " field");
   return value;
 }
 

@@ -7,7 +7,8 @@ namespace zks {
 
 class Event {
  public:
-  Event(Device& device, Timing timing) : device_(device), ref_(device.driver().create_event(device.ordinal(), timing)) {}
+  Event(Device& device, Timing timing)
+      : device_(device), ref_(device.driver().create_event(device.ordinal(), timing)) {}
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
   ~Event() {

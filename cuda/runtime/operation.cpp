@@ -6,7 +6,8 @@ void acquire(Stream& stream, std::span<const Access> accesses, Length length) {
   for (const auto& [span, mode] : accesses) {
     if (span.allocation() == nullptr) continue;
     if (span.allocation()->is_imaginary()) fail(Status::kInvalidArgument, "memory from a dry run holds no data");
-    for (const Use& use : span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, &stream)) {
+    for (const Use& use :
+         span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, &stream)) {
       stream.wait_for(*use.stream, use.tick);
     }
   }
@@ -18,7 +19,8 @@ void record(Stream& stream, std::span<const Access> accesses) noexcept {
   const bool recorded = succeeds([&] {
     for (const auto& [span, mode] : accesses) {
       if (span.allocation() == nullptr) continue;
-      span.allocation()->uses().record({span.offset(), span.offset() + span.size(), mode, stream.shared_from_this(), tick});
+      span.allocation()->uses().record(
+          {span.offset(), span.offset() + span.size(), mode, stream.shared_from_this(), tick});
     }
   });
   // Work that the list has no room for must not be in flight.

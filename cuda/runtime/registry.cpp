@@ -37,7 +37,8 @@ std::shared_ptr<Allocation> locked_first_overlap(const void* address, size_t byt
 }
 
 [[noreturn]] void fail_registered(const void* address, size_t bytes, const char* name) {
-  fail(Status::kInvalidArgument, name, ": ", bytes, " bytes at ", address, " overlap memory that is registered already");
+  fail(Status::kInvalidArgument, name, ": ", bytes, " bytes at ", address,
+       " overlap memory that is registered already");
 }
 
 Span part_of(std::shared_ptr<Allocation> allocation, const void* address, size_t bytes, const char* name) {

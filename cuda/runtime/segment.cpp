@@ -34,7 +34,8 @@ Span Segment::contents(size_t member) {
   Span whole = buffer(member).span();
   const std::lock_guard lock(mutex_);
   if (taken_[member] != 0) {
-    fail(Status::kInvalidArgument, "member ", member, " has given out ", taken_[member], " bytes, so its contents are gone");
+    fail(Status::kInvalidArgument, "member ", member, " has given out ", taken_[member],
+         " bytes, so its contents are gone");
   }
   return whole;
 }

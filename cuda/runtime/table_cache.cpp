@@ -33,7 +33,8 @@ Span TableCache::get(const std::string& key, size_t bytes, const std::function<v
   std::list<Entry> dropped;
   const std::lock_guard lock(mutex_);
   size_t room = std::min(device_.properties().memory_bytes, device_.usage().limit) / 4;
-  if (bytes <= room && std::ranges::find(entries_, key, &Entry::key) == entries_.end()) entries_.push_front({key, table});
+  if (bytes <= room && std::ranges::find(entries_, key, &Entry::key) == entries_.end())
+    entries_.push_front({key, table});
   auto kept_end = entries_.begin();
   for (size_t kept = 0; kept_end != entries_.end() && kept < kMaxTables && kept_end->table->size() <= room; ++kept) {
     room -= kept_end++->table->size();

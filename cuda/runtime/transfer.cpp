@@ -120,7 +120,8 @@ void copy_rows(Stream& stream, const Span& to, const Span& from, Rect rect) {
     });
   } else if (to.is_pageable()) {
     stage_out(stream, from, rect, 1, [&](const Piece& piece, std::byte* slot) {
-      copy_rect(to.address() + piece.offset(rect.to_pitch), slot, {piece.width, piece.rows, rect.to_pitch, piece.width});
+      copy_rect(to.address() + piece.offset(rect.to_pitch), slot,
+                {piece.width, piece.rows, rect.to_pitch, piece.width});
     });
   } else if (reach(stream.device(), from) == Reach::kNone) {
     copy_through_host(stream, from.allocation()->home().outbound(), to, from, rect);
@@ -140,7 +141,8 @@ void check_same_size(const Span& to, const Span& from) {
 
 void check_staged(const Stream& stream, const Span& span, size_t item_bytes) {
   check_kernel_operand(stream, span, 1, "the device side of a transfer");
-  if (item_bytes > StagingRing::kSlotBytes) fail(Status::kInternal, "an item of ", item_bytes, " bytes cannot be staged");
+  if (item_bytes > StagingRing::kSlotBytes)
+    fail(Status::kInternal, "an item of ", item_bytes, " bytes cannot be staged");
 }
 
 }  // namespace
@@ -197,12 +199,14 @@ void await_host_access(const Span& span, Mode mode) {
   if (span.owner() != nullptr) {
     fail(Status::kInvalidArgument, "memory is on ", *span.owner(), ", where the host cannot access it");
   }
-  if (span.allocation() != nullptr) span.allocation()->await_host_access(span.offset(), span.offset() + span.size(), mode);
+  if (span.allocation() != nullptr)
+    span.allocation()->await_host_access(span.offset(), span.offset() + span.size(), mode);
 }
 
 bool is_ready_for_host(const Span& span, Mode mode) {
-  return std::ranges::all_of(span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, nullptr),
-                             [](const Use& use) { return use.stream->has_reached(use.tick); });
+  return std::ranges::all_of(
+      span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, nullptr),
+      [](const Use& use) { return use.stream->has_reached(use.tick); });
 }
 
 }  // namespace zks

@@ -38,7 +38,8 @@ struct MapElements {
     }
     ZKS_UNROLL
     for (int k = 0; k < kPerThread; ++k) {
-      if (thread + k * threads < count) store(out + thread + k * threads, apply(values[k][0], values[k][1], values[k][2]));
+      if (thread + k * threads < count)
+        store(out + thread + k * threads, apply(values[k][0], values[k][1], values[k][2]));
     }
   }
 
@@ -84,7 +85,8 @@ struct MultiplyByBitFactors {
     std::copy_n(factors, low_bits, low_factors);
     high_products[0] = start;
     for (uint32_t bit = 0; low_bits + bit < ceil_log2(count); ++bit) {
-      for (uint32_t j = 0; j < 1U << bit; ++j) high_products[(1U << bit) + j] = high_products[j] * factors[low_bits + bit];
+      for (uint32_t j = 0; j < 1U << bit; ++j)
+        high_products[(1U << bit) + j] = high_products[j] * factors[low_bits + bit];
     }
   }
 

@@ -37,12 +37,14 @@ uint32_t checked_log2(size_t length, const char* name) {
 void reverse_rows(Stream& stream, size_t element_bytes, const Batch& out, const Batch& in, uint32_t log_rows) {
   visit_size(element_bytes, [&]<class T>() {
     const ReverseRows<T> rows{out.span.as<T>(), in.span.as<T>(), out.stride, in.stride, in.width, log_rows};
-    launch(stream, {reads(in.span), writes(out.span)}, length_for(out.span.size()), [rows, columns = in.columns](Launch on) {
-      constexpr uint32_t kTileBits = 2 * Tile<T>::kLogSide;
-      if (rows.width > 1 || rows.log_rows < kTileBits) return for_each(on, columns * rows.width << rows.log_rows, rows);
-      const ReverseTiles<T> tiles{rows.out, rows.in, rows.out_stride, rows.in_stride, rows.log_rows - kTileBits};
-      for_each_block(on, tiles.grid(columns), tiles);
-    });
+    launch(stream, {reads(in.span), writes(out.span)}, length_for(out.span.size()),
+           [rows, columns = in.columns](Launch on) {
+             constexpr uint32_t kTileBits = 2 * Tile<T>::kLogSide;
+             if (rows.width > 1 || rows.log_rows < kTileBits)
+               return for_each(on, columns * rows.width << rows.log_rows, rows);
+             const ReverseTiles<T> tiles{rows.out, rows.in, rows.out_stride, rows.in_stride, rows.log_rows - kTileBits};
+             for_each_block(on, tiles.grid(columns), tiles);
+           });
   });
 }
 

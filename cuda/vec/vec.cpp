@@ -73,8 +73,9 @@ void map_elements(Stream& stream, FieldId field, Pointwise op, const Span& out, 
     const size_t count = check_pair(stream, sizeof(F), out, a, "a");
     if (input_count(op) > 1) check_pair(stream, sizeof(F), out, b, "b");
     if (input_count(op) > 2) check_pair(stream, sizeof(F), out, c, "c");
-    const MapElements<F> kernel{out.as<F>(), {a.as<F>(), b.as<F>(), c.as<F>()},           checked_element<F>(factor, "factor"),
-                                count,       ceil_div(count, MapElements<F>::kPerThread), op};
+    const MapElements<F> kernel{
+        out.as<F>(), {a.as<F>(), b.as<F>(), c.as<F>()},           checked_element<F>(factor, "factor"),
+        count,       ceil_div(count, MapElements<F>::kPerThread), op};
     launch(stream, {reads(a), reads(b), reads(c), writes(out)}, length_for(out.size()),
            [kernel](Launch on) { for_each(on, kernel.threads, kernel); });
   });
@@ -88,7 +89,8 @@ void multiply_by_powers(Stream& stream, FieldId field, const Span& out, const Sp
     if (order == Order::kBitReversed && count > 0) checked_log2(count, "the length of a bit-reversed vector");
     std::vector<F> factors = repeated_squares(checked_element<F>(base, "base"), ceil_log2(count));
     if (order == Order::kBitReversed) std::ranges::reverse(factors);
-    const MultiplyByBitFactors<F> kernel(out.as<F>(), in.as<F>(), count, checked_element<F>(start, "start"), factors.data());
+    const MultiplyByBitFactors<F> kernel(out.as<F>(), in.as<F>(), count, checked_element<F>(start, "start"),
+                                         factors.data());
     launch(stream, {reads(in), writes(out)}, length_for(out.size()),
            [kernel](Launch on) { for_each(on, kernel.threads(), kernel); });
   });
@@ -99,7 +101,8 @@ void invert_elements(Stream& stream, FieldId field, const Span& out, const Span&
   visit(field, [&]<class F>() {
     const size_t count = check_pair(stream, sizeof(F), out, in, "input");
     const InvertElements<F> kernel{out.as<F>(), in.as<F>(), count, ceil_div(count, InvertElements<F>::kPerThread)};
-    launch(stream, {reads(in), writes(out)}, Length::kLong, [kernel](Launch on) { for_each(on, kernel.threads, kernel); });
+    launch(stream, {reads(in), writes(out)}, Length::kLong,
+           [kernel](Launch on) { for_each(on, kernel.threads, kernel); });
   });
 }
 

@@ -1,7 +1,7 @@
 /* The C ABI of zkstreams: MSM, NTT and data movement across the GPUs of one machine.
  *
- * Errors. Every call returns a status; after a failure, zks_last_error() has a message. Nothing aborts or throws. A call
- * that rejects its arguments or lacks memory leaves its operands as they were.
+ * Errors. Every call returns a status; after a failure, zks_last_error() has a message. Nothing aborts or throws. A
+ * call that rejects its arguments or lacks memory leaves its operands as they were.
  *
  * Handles. Everything that owns something is a handle, which is never reused: a null, stale or wrong-typed one is an
  * error. Handles may be destroyed in any order, on any thread, and with work in flight.
@@ -157,14 +157,16 @@ typedef struct zks_buffer {
 } zks_buffer;
 
 /* Uninitialised memory, aligned to 256 bytes. `stream` becomes its home, which calls that name no stream use. */
-ZKS_API zks_status zks_buffer_create(zks_stream stream, zks_kind kind, size_t bytes, zks_buffer* buffer, void** address);
+ZKS_API zks_status zks_buffer_create(zks_stream stream, zks_kind kind, size_t bytes, zks_buffer* buffer,
+                                     void** address);
 /* Pins a caller's host memory, which must stay valid until the buffer has been destroyed without error. */
 ZKS_API zks_status zks_buffer_pin(zks_stream stream, void* address, size_t bytes, zks_buffer* buffer);
 /* Device memory is freed after the work in flight, without blocking. For the other kinds the call waits. */
 ZKS_API zks_status zks_buffer_destroy(zks_buffer buffer);
 
 /* The spans must have one size and be disjoint. The stream must be on the device of one of them; with an id of zero it
- * is the home of the destination, or else of the source. A copy into ordinary host memory returns when it is complete. */
+ * is the home of the destination, or else of the source. A copy into ordinary host memory returns when it is complete.
+ */
 ZKS_API zks_status zks_copy(zks_stream stream, zks_span destination, zks_span source);
 /* A stream id of zero means the destination's home. */
 ZKS_API zks_status zks_fill(zks_stream stream, zks_span destination, uint8_t value);
@@ -231,7 +233,8 @@ enum {
 };
 
 /* Copies and checks indexes into an array of `bound` items. */
-ZKS_API zks_status zks_index_list_create(const size_t* indexes, size_t count, size_t bound, zks_index_role role, zks_index_list* list);
+ZKS_API zks_status zks_index_list_create(const size_t* indexes, size_t count, size_t bound, zks_index_role role,
+                                         zks_index_list* list);
 ZKS_API zks_status zks_index_list_destroy(zks_index_list list);
 /* Item k of the shards, end to end, is item list[k] of the array. */
 ZKS_API zks_status zks_scatter_indexed(zks_span source, size_t item_bytes, zks_index_list list, zks_spans shards);
@@ -257,9 +260,11 @@ ZKS_API zks_status zks_segment_destroy(zks_segment segment);
 /* A member's whole memory, until the first allocation from it. */
 ZKS_API zks_status zks_segment_contents(zks_segment segment, size_t member, zks_span* contents);
 /* Zeroed memory that lasts as long as the segment. */
-ZKS_API zks_status zks_segment_allocate(zks_segment segment, size_t member, size_t bytes, size_t alignment, void** address);
+ZKS_API zks_status zks_segment_allocate(zks_segment segment, size_t member, size_t bytes, size_t alignment,
+                                        void** address);
 /* From a global pointer (member and offset) to an address and its device, and back. */
-ZKS_API zks_status zks_segment_resolve(zks_segment segment, size_t member, size_t offset, size_t bytes, void** address, int32_t* ordinal);
+ZKS_API zks_status zks_segment_resolve(zks_segment segment, size_t member, size_t offset, size_t bytes, void** address,
+                                       int32_t* ordinal);
 ZKS_API zks_status zks_segment_locate(zks_segment segment, const void* address, size_t* member, size_t* offset);
 
 /* ---- Callers' own kernels (see zkstreams/views.cuh) ---- */
@@ -296,11 +301,13 @@ enum {
 };
 
 /* Work that appends must declare a write of `whole`. */
-ZKS_API zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t item_bytes, zks_append_vector* vector, zks_append_view* view, zks_span* whole);
+ZKS_API zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t item_bytes,
+                                            zks_append_vector* vector, zks_append_view* view, zks_span* whole);
 ZKS_API zks_status zks_append_vector_destroy(zks_append_vector vector);
 ZKS_API zks_status zks_append_vector_clear(zks_append_vector vector);
 /* `stored` items are there; `dropped` more did not fit. */
-ZKS_API zks_status zks_append_vector_length(zks_append_vector vector, zks_length_query query, size_t* stored, size_t* dropped);
+ZKS_API zks_status zks_append_vector_length(zks_append_vector vector, zks_length_query query, size_t* stored,
+                                            size_t* dropped);
 
 /* ---- Fields and groups ----
  *
@@ -349,10 +356,14 @@ enum {
 
 /* Canonical bytes are each number as an integer below its modulus, as long as its stored form. Both sides are ordinary
  * host memory of `size` bytes. */
-ZKS_API zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, const void* bytes, size_t size, void* elements);
-ZKS_API zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, const void* elements, size_t size, void* bytes);
-ZKS_API zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check, const void* bytes, size_t size, void* points);
-ZKS_API zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, const void* points, size_t size, void* bytes);
+ZKS_API zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, const void* bytes, size_t size,
+                                           void* elements);
+ZKS_API zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, const void* elements, size_t size,
+                                         void* bytes);
+ZKS_API zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check,
+                                         const void* bytes, size_t size, void* points);
+ZKS_API zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, const void* points, size_t size,
+                                       void* bytes);
 ZKS_API zks_status zks_element_from_u64(zks_field field, uint64_t value, zks_element* element);
 /* The generator of the multiplicative group that the default roots come from. */
 ZKS_API zks_status zks_field_generator(zks_field field, zks_element* element);
@@ -378,18 +389,23 @@ enum {
 };
 
 /* `inputs` has the one to three vectors of the operation. `factor` may be null for those without one. */
-ZKS_API zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_span output, zks_spans inputs, const zks_element* factor);
+ZKS_API zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_span output, zks_spans inputs,
+                               const zks_element* factor);
 /* output[i] = input[i] * start * base^i, with i read in `order`. */
-ZKS_API zks_status zks_vec_mul_powers(zks_stream stream, zks_field field, zks_span output, zks_span input, const zks_element* start, const zks_element* base, zks_order order);
+ZKS_API zks_status zks_vec_mul_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
+                                      const zks_element* start, const zks_element* base, zks_order order);
 /* Zeros stay zero. */
 ZKS_API zks_status zks_vec_invert(zks_stream stream, zks_field field, zks_span output, zks_span input);
 /* Both take row-major matrices of this width; a vector has width 1. A transpose cannot be in place. */
-ZKS_API zks_status zks_vec_bit_reverse(zks_stream stream, zks_field field, zks_span output, zks_span input, size_t width);
+ZKS_API zks_status zks_vec_bit_reverse(zks_stream stream, zks_field field, zks_span output, zks_span input,
+                                       size_t width);
 ZKS_API zks_status zks_vec_transpose(zks_stream stream, zks_field field, zks_span output, zks_span input, size_t width);
 /* `value` is one element, on the host or the device. */
-ZKS_API zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span coefficients, const zks_element* point, zks_span value);
+ZKS_API zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span coefficients, const zks_element* point,
+                                    zks_span value);
 /* Divides by x - point. The quotient is as long as the dividend. `remainder` is like `value` above, or empty. */
-ZKS_API zks_status zks_vec_divide(zks_stream stream, zks_field field, zks_span quotient, zks_span coefficients, const zks_element* point, zks_span remainder);
+ZKS_API zks_status zks_vec_divide(zks_stream stream, zks_field field, zks_span quotient, zks_span coefficients,
+                                  const zks_element* point, zks_span remainder);
 
 /* ---- NTT ---- */
 
@@ -421,23 +437,30 @@ ZKS_API zks_status zks_ntt_plan_init(zks_field field, uint32_t log_size, zks_ntt
 /* Checks size, root and shift, as every use of the plan does. */
 ZKS_API zks_status zks_ntt_plan_check(const zks_ntt_plan* plan);
 
-/* The output is the input or disjoint from it. Device data is transformed where it lies, by the first stream there. Host
- * data is divided by columns over the streams. */
-ZKS_API zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output, zks_span input);
+/* The output is the input or disjoint from it. Device data is transformed where it lies, by the first stream there.
+ * Host data is divided by columns over the streams. */
+ZKS_API zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output,
+                           zks_span input);
 /* Low-degree extension. The input columns are 2^log_blowup times shorter than the plan's, and hold values at the powers
  * of root^(2^log_blowup). */
-ZKS_API zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output, zks_span input);
+ZKS_API zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output,
+                           zks_span input);
 /* In place, on shards that each hold whole columns. The plan's count of columns and its strides are not used. */
 ZKS_API zks_status zks_ntt_columns(const zks_ntt_plan* plan, zks_direction direction, zks_spans shards);
 
 /* One transform, in place, over g equal shards: g is a power of two and g * g is at most the size. The coefficients are
- * in natural order and distributed as given; the evaluations are consecutive, in the plan's order for their side. Cyclic
- * coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more. */
-ZKS_API zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, zks_spans shards);
-/* The same transform for callers who do the exchanges: run steps 0 to count - 1 on every shard, with an all-to-all as in
- * zks_all_to_all between each step and the next. A step may overwrite its input, which is disjoint from its output. */
-ZKS_API zks_status zks_ntt_step_count(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shards, size_t* count);
-ZKS_API zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients, size_t shard, size_t shards, size_t step, zks_span output, zks_span input);
+ * in natural order and distributed as given; the evaluations are consecutive, in the plan's order for their side.
+ * Cyclic coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more. */
+ZKS_API zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
+                                   zks_spans shards);
+/* The same transform for callers who do the exchanges: run steps 0 to count - 1 on every shard, with an all-to-all as
+ * in zks_all_to_all between each step and the next. A step may overwrite its input, which is disjoint from its output.
+ */
+ZKS_API zks_status zks_ntt_step_count(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
+                                      size_t shards, size_t* count);
+ZKS_API zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_direction direction,
+                                zks_distribution coefficients, size_t shard, size_t shards, size_t step,
+                                zks_span output, zks_span input);
 
 /* ---- MSM ---- */
 
@@ -475,7 +498,8 @@ typedef struct zks_bases_options {
 } zks_bases_options;
 
 /* `options` may be null. The points are not checked: bad ones give a wrong result, but no bad access and no hang. */
-ZKS_API zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span points, const zks_bases_options* options, zks_bases* bases);
+ZKS_API zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span points,
+                                    const zks_bases_options* options, zks_bases* bases);
 ZKS_API zks_status zks_bases_destroy(zks_bases bases);
 /* Fails with ZKS_INVALID_POINT at the first point that is unreduced, off the curve or outside the subgroup. */
 ZKS_API zks_status zks_bases_validate(zks_bases bases);
@@ -518,8 +542,10 @@ ZKS_API zks_status zks_pending_is_done(zks_pending pending, uint32_t* done);
 ZKS_API zks_status zks_pending_wait(zks_pending pending, void* results, size_t size);
 ZKS_API zks_status zks_pending_destroy(zks_pending pending);
 
-/* output[i] = scalars[i] * base, on the stream's device. `base` is one point of `size` bytes in ordinary host memory. */
-ZKS_API zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars, zks_scalar_form form, zks_span output);
+/* output[i] = scalars[i] * base, on the stream's device. `base` is one point of `size` bytes in ordinary host memory.
+ */
+ZKS_API zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars,
+                                  zks_scalar_form form, zks_span output);
 
 #ifdef __cplusplus
 }

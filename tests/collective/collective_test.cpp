@@ -37,7 +37,8 @@ TEST_P(Collective, ScatterAndGatherOnOneToEightMembers) {
           scatter(source, {kItem, distribution}, shards);
           for (size_t i = 0, next = 0; i < members; ++i) {
             std::vector<size_t> own(shards[i].size() / kItem);
-            for (size_t k = 0; k < own.size(); ++k) own[k] = distribution == Distribution::kCyclic ? k * members + i : next++;
+            for (size_t k = 0; k < own.size(); ++k)
+              own[k] = distribution == Distribution::kCyclic ? k * members + i : next++;
             ASSERT_TRUE(same(download(shards[i]), picked(data, kItem, own)));
           }
           const Data on_host(data.size());
@@ -114,15 +115,19 @@ TEST_P(Collective, BadShapesAreErrors) {
   const std::vector<Span> shards = even_shards(set, 9, 1);
   EXPECT_TRUE(fails([&] { scatter(host(Data(10)), {}, shards); }, Status::kLengthMismatch, {"10", "9"}));
   EXPECT_TRUE(fails([&] { all_to_all(shards, even_shards(set, 9, 1)); }, Status::kLengthMismatch));
-  EXPECT_TRUE(fails([&] { scatter(host(Data(10)), {}, std::vector{shards[0], shards[0]}); }, Status::kInvalidArgument, {"overlaps"}));
+  EXPECT_TRUE(fails([&] { scatter(host(Data(10)), {}, std::vector{shards[0], shards[0]}); }, Status::kInvalidArgument,
+                    {"overlaps"}));
 
   const std::vector<size_t> indexes{4, 2, 7, 2, 4};
   using Role = IndexList::Role;
   EXPECT_TRUE(fails([&] { IndexList(indexes, 7, Role::kSources); }, Status::kInvalidArgument, {"indexes[2] is 7"}));
-  EXPECT_TRUE(fails([&] { IndexList(indexes, 8, Role::kDestinations); }, Status::kInvalidArgument, {"indexes[3]", "indexes[1]"}));
+  EXPECT_TRUE(fails([&] { IndexList(indexes, 8, Role::kDestinations); }, Status::kInvalidArgument,
+                    {"indexes[3]", "indexes[1]"}));
   IndexList repeating(indexes, 8, Role::kSources);
-  EXPECT_TRUE(fails([&] { gather_indexed(even_shards(set, 5, 1), repeating, 1, host(Data(8))); }, Status::kInvalidArgument));
-  EXPECT_TRUE(fails([&] { scatter_indexed(host(Data(7)), repeating, 1, even_shards(set, 5, 1)); }, Status::kLengthMismatch));
+  EXPECT_TRUE(
+      fails([&] { gather_indexed(even_shards(set, 5, 1), repeating, 1, host(Data(8))); }, Status::kInvalidArgument));
+  EXPECT_TRUE(
+      fails([&] { scatter_indexed(host(Data(7)), repeating, 1, even_shards(set, 5, 1)); }, Status::kLengthMismatch));
 }
 
 }  // namespace

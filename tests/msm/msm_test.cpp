@@ -43,7 +43,8 @@ Data reference_batch(GroupId group, const Data& points, const Data& scalars, siz
   const size_t length = scalars.size() / kScalar / batch;
   const size_t bytes = length * point_bytes(group);
   for (size_t i = 0; i < batch; ++i) {
-    sums.push_back(reference_msm(group, part(points, own_bases ? i * bytes : 0, bytes), part(scalars, i * length * kScalar, length * kScalar)));
+    sums.push_back(reference_msm(group, part(points, own_bases ? i * bytes : 0, bytes),
+                                 part(scalars, i * length * kScalar, length * kScalar)));
   }
   return joined(sums);
 }
@@ -61,7 +62,8 @@ TEST_P(Msm, EveryLengthUpTo600) {
       expected = reference_msm(kBn254G1, joined({expected, part(points, 64 * (length - 1), 64)}),
                                joined({plain({small(1)}), part(scalars, kScalar * (length - 1), kScalar)}));
     }
-    ASSERT_TRUE(same(run(set, {kBn254G1, &bases, {0, length}}, {on_device.slice(0, length * kScalar)}), expected)) << length;
+    ASSERT_TRUE(same(run(set, {kBn254G1, &bases, {0, length}}, {on_device.slice(0, length * kScalar)}), expected))
+        << length;
   }
 }
 
@@ -77,12 +79,14 @@ TEST_P(Msm, BothSidesOfEveryChangeOfPlan) {
     return std::pair(plan.windows.sets, plan.fine_bits);
   };
   for (size_t low = 600; choices(low) != choices(kMost);) {
-    low = *std::ranges::partition_point(std::views::iota(low, kMost), [&](size_t length) { return choices(length) == choices(low); });
+    low = *std::ranges::partition_point(std::views::iota(low, kMost),
+                                        [&](size_t length) { return choices(length) == choices(low); });
     lengths.insert({low - 1, low});
   }
   for (const size_t length : lengths) {
     const Data own = part(scalars, 0, length * kScalar);
-    ASSERT_TRUE(same(run(set, {kBn254G1, &bases, {0, length}}, {host(own)}), reference_batch(kBn254G1, points, own, 1))) << length;
+    ASSERT_TRUE(same(run(set, {kBn254G1, &bases, {0, length}}, {host(own)}), reference_batch(kBn254G1, points, own, 1)))
+        << length;
   }
 }
 
@@ -92,7 +96,8 @@ TEST_P(Msm, SpecialPointsAndScalarsInEveryGroup) {
     const U256 order = order_of(group);
     const U256 minus_one = order.minus(small(1));
     const Data special = reference_multiples(group, plain({small(1), small(0), small(2)}));
-    EXPECT_TRUE(same(run(set, group, special, plain({small(1), small(5), small(3)})), reference_multiples(group, plain({small(7)}))));
+    EXPECT_TRUE(same(run(set, group, special, plain({small(1), small(5), small(3)})),
+                     reference_multiples(group, plain({small(7)}))));
 
     constexpr size_t kLength = 300;
     std::mt19937_64 random(1);
@@ -105,11 +110,13 @@ TEST_P(Msm, SpecialPointsAndScalarsInEveryGroup) {
     const U256 all_ones = U256{}.minus(small(1));
     const Data base_sets[] = {random_points(group, 1, kLength), reference_multiples(group, drawn({small(1)})),
                               reference_multiples(group, drawn({small(1), minus_one, small(0)}))};
-    const Data scalars = joined({random_bytes(2, kLength * kScalar), drawn({small(0)}), drawn({small(1)}), drawn({minus_one}), drawn({full}),
-                                 drawn({small(0), small(1), minus_one}), drawn({small(255), small(128), small(17)}),
-                                 drawn({all_ones, order, order.doubled(), order.halved(), order.minus(order.halved())})});
+    const Data scalars =
+        joined({random_bytes(2, kLength * kScalar), drawn({small(0)}), drawn({small(1)}), drawn({minus_one}),
+                drawn({full}), drawn({small(0), small(1), minus_one}), drawn({small(255), small(128), small(17)}),
+                drawn({all_ones, order, order.doubled(), order.halved(), order.minus(order.halved())})});
     for (const Data& points : base_sets) {
-      EXPECT_TRUE(same(run(set, {.group = group, .points = host(points), .batch = 8}, {host(scalars)}), reference_batch(group, points, scalars, 8)));
+      EXPECT_TRUE(same(run(set, {.group = group, .points = host(points), .batch = 8}, {host(scalars)}),
+                       reference_batch(group, points, scalars, 8)));
     }
   }
 }
@@ -128,17 +135,21 @@ TEST_P(Msm, MontgomeryScalarsTablesAndChunksInEveryGroup) {
 
     const DeviceProperties& device = stream().device().properties();
     MsmRequest chunked = unresident;
-    chunked.scratch_limit = plan_msm({scalar_bits(group), point_bytes(group), kLength, 1, 1, false, true}, {stream().driver().backend(), device.multiprocessors}, 0).total_bytes();
+    chunked.scratch_limit = plan_msm({scalar_bits(group), point_bytes(group), kLength, 1, 1, false, true},
+                                     {stream().driver().backend(), device.multiprocessors}, 0)
+                                .total_bytes();
     EXPECT_TRUE(same(run(set, chunked, {host(scalars)}), expected));
     chunked.scratch_limit /= 4;
-    EXPECT_TRUE(fails([&] { run(set, chunked, {host(scalars)}); }, Status::kOutOfMemory, {"scratch_limit", "smallest chunk"}));
+    EXPECT_TRUE(
+        fails([&] { run(set, chunked, {host(scalars)}); }, Status::kOutOfMemory, {"scratch_limit", "smallest chunk"}));
 
     const Data few = part(points, 0, 200 * point_bytes(group));
     for (const size_t rows : {3, 40}) {
       const Bases bases(set, group, host(few), {.table_bytes = rows * few.size()});
       EXPECT_TRUE(bases.rows() > 1 && bases.rows() <= rows);
       const Data own = part(scalars, 0, 190 * kScalar);
-      EXPECT_TRUE(same(run(set, {group, &bases, {10, 190}}, {host(own)}), reference_msm(group, part(few, 10 * point_bytes(group), 190 * point_bytes(group)), own)));
+      EXPECT_TRUE(same(run(set, {group, &bases, {10, 190}}, {host(own)}),
+                       reference_msm(group, part(few, 10 * point_bytes(group), 190 * point_bytes(group)), own)));
     }
   }
 }
@@ -149,15 +160,19 @@ TEST_P(Msm, OneBucketMayHoldEverything) {
   const Data scalars = joined(std::vector<Data>(kLength, random_bytes(2, kScalar)));
   const Data expected = reference_msm(kBn254G1, points, scalars);
   for (const size_t limit : {size_t{0}, size_t{12} << 20}) {
-    EXPECT_TRUE(same(run(streams(1), {.group = kBn254G1, .points = host(points), .scratch_limit = limit}, {host(scalars)}), expected));
+    EXPECT_TRUE(
+        same(run(streams(1), {.group = kBn254G1, .points = host(points), .scratch_limit = limit}, {host(scalars)}),
+             expected));
   }
 }
 
 TEST_P(Msm, FixedBaseMultiples) {
   for (const GroupId group : kAllGroups) {
-    const Data scalars = joined({random_bytes(1, 50 * kScalar), plain({small(0), small(1), order_of(group), U256{}.minus(small(1))})});
+    const Data scalars =
+        joined({random_bytes(1, 50 * kScalar), plain({small(0), small(1), order_of(group), U256{}.minus(small(1))})});
     const Span points = Span::allocate(stream(), 54 * point_bytes(group));
-    multiply_fixed_base(stream(), group, points, host(reference_multiples(group, plain({small(1)}))), host(scalars), ScalarForm::kPlain);
+    multiply_fixed_base(stream(), group, points, host(reference_multiples(group, plain({small(1)}))), host(scalars),
+                        ScalarForm::kPlain);
     EXPECT_TRUE(same(download(points), reference_multiples(group, scalars)));
   }
 }
@@ -178,9 +193,12 @@ TEST_P(Msm, MismatchedLengthsAreErrors) {
   const Data points = random_points(kBn254G1, 1, 5);
   const Bases bases(set, kBn254G1, host(points), {});
   const Data scalars(4 * kScalar);
-  EXPECT_TRUE(fails([&] { run(set, kBn254G1, points, scalars); }, Status::kLengthMismatch, {"scalars has length 4", "5"}));
-  EXPECT_TRUE(fails([&] { run(set, {kBn254G1, &bases, {2, 4}}, {host(scalars)}); }, Status::kLengthMismatch, {"out of range"}));
-  EXPECT_TRUE(fails([&] { run(set, {GroupId{3}, &bases, {0, 4}}, {host(scalars)}); }, Status::kInvalidArgument, {"group"}));
+  EXPECT_TRUE(
+      fails([&] { run(set, kBn254G1, points, scalars); }, Status::kLengthMismatch, {"scalars has length 4", "5"}));
+  EXPECT_TRUE(
+      fails([&] { run(set, {kBn254G1, &bases, {2, 4}}, {host(scalars)}); }, Status::kLengthMismatch, {"out of range"}));
+  EXPECT_TRUE(
+      fails([&] { run(set, {GroupId{3}, &bases, {0, 4}}, {host(scalars)}); }, Status::kInvalidArgument, {"group"}));
 }
 
 TEST_P(ShardedMsm, OneAnswerOnAnyNumberOfShards) {
@@ -190,7 +208,8 @@ TEST_P(ShardedMsm, OneAnswerOnAnyNumberOfShards) {
   for (const size_t members : {1, 2, 3, 4, 8}) {
     const CudaStreams set = streams(members);
     const Bases sharded(set, kBn254G1, host(points), {Placement::kSharded});
-    const Bases tabled(set, kBn254G1, upload(*set.back(), points), {.placement = Placement::kSharded, .table_bytes = 2 * points.size()});
+    const Bases tabled(set, kBn254G1, upload(*set.back(), points),
+                       {.placement = Placement::kSharded, .table_bytes = 2 * points.size()});
     const Bases replicated(set, kBn254G1, host(points), {Placement::kReplicated});
     for (const Interval range : {Interval{0, kLength}, {0, 3}, {123, 401}}) {
       const Data own = part(scalars, 0, 2 * range.size * kScalar);
@@ -199,7 +218,10 @@ TEST_P(ShardedMsm, OneAnswerOnAnyNumberOfShards) {
       scatter(host(own), {}, shards);
       for (const std::vector<Span>& sources : {{host(own)}, {upload(*set.back(), own)}, shards}) {
         for (const Bases* bases : {&sharded, &tabled, &replicated}) {
-          ASSERT_TRUE(same(run(streams(members), {.group = kBn254G1, .bases = bases, .range = range, .batch = 2}, sources), expected)) << members;
+          ASSERT_TRUE(
+              same(run(streams(members), {.group = kBn254G1, .bases = bases, .range = range, .batch = 2}, sources),
+                   expected))
+              << members;
         }
       }
     }
@@ -229,8 +251,10 @@ TEST_P(ShardedMsm, ManyTinyMsmsRunInGroups) {
   const Data points = random_points(kBn254G1, 1, kBatch * 5);
   const Data scalars = random_bytes(2, kBatch * 5 * kScalar);
   for (const size_t limit : {size_t{0}, size_t{1} << 20}) {
-    const MsmRequest request{.group = kBn254G1, .points = host(points), .batch = kBatch, .own_bases = true, .scratch_limit = limit};
-    EXPECT_TRUE(same(run(streams(2), request, {host(scalars)}), reference_batch(kBn254G1, points, scalars, kBatch, true)));
+    const MsmRequest request{
+        .group = kBn254G1, .points = host(points), .batch = kBatch, .own_bases = true, .scratch_limit = limit};
+    EXPECT_TRUE(
+        same(run(streams(2), request, {host(scalars)}), reference_batch(kBn254G1, points, scalars, kBatch, true)));
   }
 }
 
@@ -246,8 +270,10 @@ TEST_P(ShardedMsm, RecordsWithAnInfinityFlag) {
   const CudaStreams set = streams(3);
   const Bases bases(set, kBn254G1, host(records), {Placement::kSharded, 72, 64});
   const Data scalars = random_bytes(2, kLength * kScalar);
-  EXPECT_TRUE(same(run(set, {kBn254G1, &bases, {0, kLength}}, {host(scalars)}), reference_msm(kBn254G1, points, scalars)));
-  EXPECT_TRUE(fails([&] { Bases(set, kBn254G1, host(records), {Placement::kAuto, 72, 72}); }, Status::kInvalidArgument, {"infinity_offset"}));
+  EXPECT_TRUE(
+      same(run(set, {kBn254G1, &bases, {0, kLength}}, {host(scalars)}), reference_msm(kBn254G1, points, scalars)));
+  EXPECT_TRUE(fails([&] { Bases(set, kBn254G1, host(records), {Placement::kAuto, 72, 72}); }, Status::kInvalidArgument,
+                    {"infinity_offset"}));
 }
 
 TEST_P(ShardedMsm, ValidationNamesTheFirstBadPoint) {
@@ -265,7 +291,8 @@ TEST_P(ShardedMsm, ValidationNamesTheFirstBadPoint) {
   // (0, 2) has order 3 on BLS12-381.
   using Base = bls12_381::G1::Base;
   const Affine<Base> outside{Base::zero(), Base::from_u64(2).canonical()};
-  EXPECT_TRUE(fails([&] { Bases(set, GroupId{3}, Span::pageable(&outside, sizeof(outside)), {}).validate(); }, Status::kInvalidPoint, {"bases[0] is outside"}));
+  EXPECT_TRUE(fails([&] { Bases(set, GroupId{3}, Span::pageable(&outside, sizeof(outside)), {}).validate(); },
+                    Status::kInvalidPoint, {"bases[0] is outside"}));
 }
 
 TEST(StrictMsm, UnlikeDevicesGetWorkByCapacityForAnyPrefix) {
@@ -274,14 +301,17 @@ TEST(StrictMsm, UnlikeDevicesGetWorkByCapacityForAnyPrefix) {
   const Data points = random_points(kBn254G1, 1, 2000);
   const Bases bases(set, kBn254G1, host(points), {Placement::kSharded});
   for (const size_t prefix : {500, 2000}) {
-    EXPECT_NEAR(static_cast<double>(bases.shards()[0].stripes.count_before(prefix)) / static_cast<double>(prefix), 0.75, 0.02);
+    EXPECT_NEAR(static_cast<double>(bases.shards()[0].stripes.count_before(prefix)) / static_cast<double>(prefix), 0.75,
+                0.02);
   }
   const Data scalars = random_bytes(2, 2000 * kScalar);
   const MsmRequest request{kBn254G1, &bases, {0, 2000}};
   EXPECT_TRUE(same(run(set, request, {host(scalars)}), reference_msm(kBn254G1, points, scalars)));
   EXPECT_TRUE(same(run(strict.streams({1}), kBn254G1, points, scalars), reference_msm(kBn254G1, points, scalars)));
-  EXPECT_TRUE(fails([&] { run(strict.streams({1}), request, {host(scalars)}); }, Status::kWrongDevice, {"bases", "device 2"}));
-  EXPECT_TRUE(fails([&] { run(set, request, {upload(*strict.streams({0})[0], scalars)}); }, Status::kWrongDevice, {"scalars", "device 0"}));
+  EXPECT_TRUE(
+      fails([&] { run(strict.streams({1}), request, {host(scalars)}); }, Status::kWrongDevice, {"bases", "device 2"}));
+  EXPECT_TRUE(fails([&] { run(set, request, {upload(*strict.streams({0})[0], scalars)}); }, Status::kWrongDevice,
+                    {"scalars", "device 0"}));
 }
 
 TEST(StrictMsm, RunsInChunksWhenMemoryIsShortAndFailsOnlyBelowTheSmallest) {
@@ -301,7 +331,8 @@ TEST(StrictMsm, StartingWithDeviceInputsRunsNothing) {
   const Data points = random_points(kBn254G1, 1, 10);
   const Data scalars = random_bytes(2, 10 * kScalar);
   const Span on_device = upload(*set[0], scalars);
-  const MsmRequest request{.group = kBn254G1, .points = upload(*set[0], points), .scalars = {&on_device, 1}, .form = ScalarForm::kPlain};
+  const MsmRequest request{
+      .group = kBn254G1, .points = upload(*set[0], points), .scalars = {&on_device, 1}, .form = ScalarForm::kPlain};
   const size_t first = strict.driver().graph().size();
   const PendingMsm pending(set, request);
   EXPECT_FALSE(strict.driver().graph()[first].done);

@@ -25,7 +25,8 @@ Data laid_out(FieldId field, std::vector<Data> columns, Order order, Major major
   for (size_t column = 0; column < columns.size(); ++column) {
     if (order == Order::kBitReversed) columns[column] = bit_reversed(columns[column], bytes);
     const bool by_rows = major == Major::kRow;
-    copy_rect(&data[column * (by_rows ? 1 : stride) * bytes], columns[column].data(), {bytes, rows, by_rows ? columns.size() * bytes : bytes});
+    copy_rect(&data[column * (by_rows ? 1 : stride) * bytes], columns[column].data(),
+              {bytes, rows, by_rows ? columns.size() * bytes : bytes});
   }
   return data;
 }
@@ -54,16 +55,22 @@ void check_transforms(StreamSet set, const Domain& domain, BatchLayout layout, W
   for (const Order input_order : kOrders) {
     for (const Order output_order : kOrders) {
       for (const Direction direction : {Direction::kForward, Direction::kInverse}) {
-        SCOPED_TRACE(testing::Message() << "field " << static_cast<int>(domain.field) << ", 2^" << domain.log_size << " x " << layout.columns
-                                        << ", orders " << static_cast<int>(input_order) << static_cast<int>(output_order) << ", direction " << static_cast<int>(direction));
+        SCOPED_TRACE(testing::Message() << "field " << static_cast<int>(domain.field) << ", 2^" << domain.log_size
+                                        << " x " << layout.columns << ", orders " << static_cast<int>(input_order)
+                                        << static_cast<int>(output_order) << ", direction "
+                                        << static_cast<int>(direction));
         const bool forward = direction == Direction::kForward;
-        const Data input = laid_out(domain.field, forward ? polynomials.coefficients : polynomials.on_domain, input_order, layout.major, layout.input_stride);
-        const Data expected = laid_out(domain.field, forward ? polynomials.on_domain : polynomials.coefficients, output_order, layout.major, layout.output_stride);
+        const Data input = laid_out(domain.field, forward ? polynomials.coefficients : polynomials.on_domain,
+                                    input_order, layout.major, layout.input_stride);
+        const Data expected = laid_out(domain.field, forward ? polynomials.on_domain : polynomials.coefficients,
+                                       output_order, layout.major, layout.output_stride);
         Data in_data = input;
         Data out_data(expected.size(), kGap);
         const Span in = where == Where::kHost ? host(in_data) : upload(*set.back(), in_data);
         const Span out = where == Where::kHost ? host(out_data) : upload(*set.back(), out_data);
-        const auto contents = [&](const Span& span, const Data& data) { return where == Where::kHost ? data : download(span); };
+        const auto contents = [&](const Span& span, const Data& data) {
+          return where == Where::kHost ? data : download(span);
+        };
         const NttPlan plan{domain, {input_order, output_order}, layout};
         transform(set, plan, direction, out, in);
         ASSERT_TRUE(same(contents(out, out_data), expected));
@@ -93,9 +100,12 @@ TEST_P(Ntt, BatchesInEveryLayout) {
     for (const uint32_t log_size : {0, 1, 3, 5, 6, 11}) {
       const size_t rows = pow2(log_size);
       for (const size_t columns : {size_t{3}, log_size < 11 || field != kBn254 ? size_t{21} : 2}) {
-        for (const BatchLayout layout : {BatchLayout{Major::kColumn, columns, rows + 3, rows + 3},
-                                         BatchLayout{Major::kColumn, columns, 0, rows + 1}, BatchLayout{Major::kRow, columns}}) {
-          check_transforms(set, columns % 2 == 0 || log_size % 2 == 0 ? Domain::standard(field, log_size) : coset(field, log_size), layout, Where::kDevice);
+        for (const BatchLayout layout :
+             {BatchLayout{Major::kColumn, columns, rows + 3, rows + 3},
+              BatchLayout{Major::kColumn, columns, 0, rows + 1}, BatchLayout{Major::kRow, columns}}) {
+          check_transforms(
+              set, columns % 2 == 0 || log_size % 2 == 0 ? Domain::standard(field, log_size) : coset(field, log_size),
+              layout, Where::kDevice);
         }
       }
     }
@@ -105,14 +115,18 @@ TEST_P(Ntt, BatchesInEveryLayout) {
 TEST_P(Ntt, ExtensionsByEveryBlowup) {
   const CudaStreams set = streams(2);
   for (const FieldId field : kAllFields) {
-    for (const auto& [log_input, log_blowup] : {std::pair{0U, 0U}, {0U, 6U}, {2U, 1U}, {5U, 0U}, {6U, 3U}, {element_bytes(field) == 32 ? 11U : 15U, 1U}}) {
-      const Domain domain = log_blowup == 3 ? Domain::standard(field, log_input + log_blowup) : coset(field, log_input + log_blowup);
+    for (const auto& [log_input, log_blowup] :
+         {std::pair{0U, 0U}, {0U, 6U}, {2U, 1U}, {5U, 0U}, {6U, 3U}, {element_bytes(field) == 32 ? 11U : 15U, 1U}}) {
+      const Domain domain =
+          log_blowup == 3 ? Domain::standard(field, log_input + log_blowup) : coset(field, log_input + log_blowup);
       const Polynomials polynomials(domain, 3, log_blowup);
-      for (const BatchLayout layout : {BatchLayout{Major::kColumn, 3, 0, domain.size() + 2}, BatchLayout{Major::kRow, 3}}) {
+      for (const BatchLayout layout :
+           {BatchLayout{Major::kColumn, 3, 0, domain.size() + 2}, BatchLayout{Major::kRow, 3}}) {
         for (const Order input_order : kOrders) {
           for (const Order output_order : kOrders) {
             const Data input = laid_out(field, polynomials.on_subgroup, input_order, layout.major, 0);
-            const Data expected = laid_out(field, polynomials.on_domain, output_order, layout.major, layout.output_stride);
+            const Data expected =
+                laid_out(field, polynomials.on_domain, output_order, layout.major, layout.output_stride);
             const Data on_host(expected.size(), kGap);
             const Span on_device = upload(stream(), on_host);
             const NttPlan plan{domain, {input_order, output_order}, layout};
@@ -157,9 +171,12 @@ TEST_P(Ntt, CachedTwiddlesOfOnePlanNeverServeAnother) {
     const Data coefficients = random_elements(field, 1, cubed.size());
     const Data usual = run(cubed, coefficients);
     const Data root = bytes_of(field, cubed.root);
-    cubed.root = element_at(field, reference_map(field, OracleOp::OracleMul, root, reference_map(field, OracleOp::OracleMul, root, root)), 0);
+    cubed.root = element_at(
+        field, reference_map(field, OracleOp::OracleMul, root, reference_map(field, OracleOp::OracleMul, root, root)),
+        0);
     std::vector<Data> expected;
-    for (size_t i = 0; i < cubed.size(); ++i) expected.push_back(part(usual, 3 * i % cubed.size() * root.size(), root.size()));
+    for (size_t i = 0; i < cubed.size(); ++i)
+      expected.push_back(part(usual, 3 * i % cubed.size() * root.size(), root.size()));
     EXPECT_TRUE(same(run(cubed, coefficients), joined(expected)));
   }
 }
@@ -175,16 +192,20 @@ TEST_P(Ntt, BadPlansAndOperandsSayWhichAndLeaveTheData) {
   };
   EXPECT_TRUE(fails(run(good, data, data), Status::kLengthMismatch, {"12", "no power of two"}));
   EXPECT_TRUE(fails(run(good, eight, data.from(128)), Status::kInvalidArgument, {"overlaps"}));
-  EXPECT_TRUE(fails(run({kBn254, 29, good.root, good.shift}, eight, eight), Status::kInvalidArgument, {"two-adicity", "2^28"}));
-  EXPECT_TRUE(fails(run({kBn254, 3, good.raised(1).root, good.shift}, eight, eight), Status::kInvalidArgument, {"root", "2^3", "2^2"}));
-  EXPECT_TRUE(fails(run({kBn254, 3, coset(kBn254, 3).shift, good.shift}, eight, eight), Status::kInvalidArgument, {"root", "no power of two"}));
+  EXPECT_TRUE(
+      fails(run({kBn254, 29, good.root, good.shift}, eight, eight), Status::kInvalidArgument, {"two-adicity", "2^28"}));
+  EXPECT_TRUE(fails(run({kBn254, 3, good.raised(1).root, good.shift}, eight, eight), Status::kInvalidArgument,
+                    {"root", "2^3", "2^2"}));
+  EXPECT_TRUE(fails(run({kBn254, 3, coset(kBn254, 3).shift, good.shift}, eight, eight), Status::kInvalidArgument,
+                    {"root", "no power of two"}));
   EXPECT_TRUE(fails(run({kBn254, 3, good.root, {}}, eight, eight), Status::kInvalidArgument, {"shift is zero"}));
   EXPECT_TRUE(same(download(data), input));
 }
 
 TEST_P(ShardedNtt, HostBatchesAreSpreadByColumns) {
   for (const size_t members : {1, 3}) {
-    check_transforms(streams(members), coset(kBabyBear, 16), {Major::kColumn, 9, (1 << 16) + 8, (1 << 16) + 8}, Where::kHost);
+    check_transforms(streams(members), coset(kBabyBear, 16), {Major::kColumn, 9, (1 << 16) + 8, (1 << 16) + 8},
+                     Where::kHost);
   }
   check_transforms(streams(3), coset(kGoldilocks, 11), {Major::kRow, 131}, Where::kHost);
   check_transforms(streams(3), coset(kBn254, 4), {Major::kColumn, 2}, Where::kDevice);
@@ -202,7 +223,8 @@ TEST_P(ShardedNtt, AMemoryLimitMakesAHostBatchRunInGroups) {
 TEST_P(ShardedNtt, OneTransformOverOneToEightShards) {
   for (const size_t members : {1, 2, 4, 8}) {
     const CudaStreams set = streams(members);
-    for (const Domain& domain : {coset(kBn254, 2 * ceil_log2(members)), Domain::standard(kBn254, 9), coset(kGoldilocks, 8), coset(kBabyBear, 13)}) {
+    for (const Domain& domain : {coset(kBn254, 2 * ceil_log2(members)), Domain::standard(kBn254, 9),
+                                 coset(kGoldilocks, 8), coset(kBabyBear, 13)}) {
       const size_t bytes = element_bytes(domain.field);
       const Polynomials polynomials(domain, 1);
       const std::vector<Span> shards = even_shards(set, domain.size(), bytes);
@@ -221,7 +243,8 @@ TEST_P(ShardedNtt, OneTransformOverOneToEightShards) {
     }
   }
   const ShardedPlan three{Domain::standard(kBn254, 6), Direction::kForward, {}, {}, 3};
-  EXPECT_TRUE(fails([&] { transform_sharded(three, even_shards(streams(3), 64, 32)); }, Status::kLengthMismatch, {"3", "power of two"}));
+  EXPECT_TRUE(fails([&] { transform_sharded(three, even_shards(streams(3), 64, 32)); }, Status::kLengthMismatch,
+                    {"3", "power of two"}));
 }
 
 TEST(StrictNtt, AShardedTransformMayExceedOneDevicesMemory) {
@@ -240,7 +263,11 @@ TEST(StrictNtt, AShardedTransformMayExceedOneDevicesMemory) {
 TEST(StrictNtt, DataOnADeviceOutsideTheSetIsAnError) {
   Strict strict;
   const Span data = Span::allocate(*strict.streams({0})[0], 64);
-  EXPECT_TRUE(fails([&] { transform(strict.streams({2, 1}), {Domain::standard(kBn254, 1), {}, {}}, Direction::kForward, data, data); }, Status::kWrongDevice, {"device 0"}));
+  EXPECT_TRUE(fails(
+      [&] {
+        transform(strict.streams({2, 1}), {Domain::standard(kBn254, 1), {}, {}}, Direction::kForward, data, data);
+      },
+      Status::kWrongDevice, {"device 0"}));
 }
 
 }  // namespace

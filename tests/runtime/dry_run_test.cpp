@@ -21,7 +21,8 @@ size_t check_prediction(StreamSet set, const std::function<void()>& operation) {
   DryRun::begin();
   operation();
   const std::shared_ptr<DryRun> predicted = DryRun::end();
-  for (size_t i = 0; i < set.size(); ++i) EXPECT_EQ(set[i]->device().usage().peak, before[i]) << "the dry run allocated";
+  for (size_t i = 0; i < set.size(); ++i)
+    EXPECT_EQ(set[i]->device().usage().peak, before[i]) << "the dry run allocated";
   operation();
   for (size_t i = 0; i < set.size(); ++i) {
     const size_t real = set[i]->device().usage().peak - before[i];
@@ -46,15 +47,19 @@ TEST_P(DryRuns, PredictThePeakOfEveryOperation) {
     check_prediction(set, [&] {
       const Bases bases(set, kBn254G1, host(points), {placement});
       bases.validate();
-      PendingMsm(set, {.group = kBn254G1, .bases = &bases, .range = {0, kLength}, .scalars = {&on_device, 1}}).wait(sum);
+      PendingMsm(set, {.group = kBn254G1, .bases = &bases, .range = {0, kLength}, .scalars = {&on_device, 1}})
+          .wait(sum);
     });
   }
   check_prediction(set, [&] {
-    multiply_fixed_base(*set[0], kBn254G1, Span::allocate(*set[0], 640), host(points).slice(0, 64), host(elements).slice(0, 320), {});
+    multiply_fixed_base(*set[0], kBn254G1, Span::allocate(*set[0], 640), host(points).slice(0, 64),
+                        host(elements).slice(0, 320), {});
   });
-  const size_t in_place = check_prediction(set, [&] { transform(set, {domain, {}, {}}, Direction::kForward, on_device, on_device); });
+  const size_t in_place =
+      check_prediction(set, [&] { transform(set, {domain, {}, {}}, Direction::kForward, on_device, on_device); });
   EXPECT_LE(in_place, elements.size() + elements.size() / 2) << "one column and its twiddles";
-  check_prediction(set, [&] { extend(set, {Domain::standard(kBn254, 9), {}, {.columns = 16}}, 1, host(result), host(elements)); });
+  check_prediction(
+      set, [&] { extend(set, {Domain::standard(kBn254, 9), {}, {.columns = 16}}, 1, host(result), host(elements)); });
   check_prediction(set, [&] { divide_by_linear(*set[0], kBn254, on_device, on_device, domain.root, {}); });
   check_prediction(set, [&] {
     const std::vector<size_t> indexes(kLength, 1);

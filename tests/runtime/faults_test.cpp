@@ -14,7 +14,8 @@ void sweep(const Data& input, const Data& expected, const Scenario& scenario) {
   for (const bool peers : {true, false}) {
     for (const Status status : {Status::kOutOfMemory, Status::kDeviceFailure, Status::kMustRestart}) {
       for (size_t calls = 0;; ++calls) {
-        SCOPED_TRACE(testing::Message() << "status " << static_cast<int>(status) << " after " << calls << " calls, peers " << peers);
+        SCOPED_TRACE(testing::Message() << "status " << static_cast<int>(status) << " after " << calls
+                                        << " calls, peers " << peers);
         Strict strict({.devices = 2, .peers = peers, .seed = calls, .memory_bytes = 4 << 20});
         const CudaStreams set = strict.streams({0, 1});
         const Span on_device = upload(*set[0], input);
@@ -51,7 +52,9 @@ TEST(Faults, InAShardedMsm) {
   sweep(scalars, reference_msm(kBn254G1, points, scalars), [&](StreamSet set, const Span& input) {
     const Bases bases(set, kBn254G1, host(points), {Placement::kSharded});
     Data sum(64);
-    PendingMsm(set, {.group = kBn254G1, .bases = &bases, .range = {0, 4}, .scalars = {&input, 1}, .form = ScalarForm::kPlain}).wait(host(sum));
+    PendingMsm(
+        set, {.group = kBn254G1, .bases = &bases, .range = {0, 4}, .scalars = {&input, 1}, .form = ScalarForm::kPlain})
+        .wait(host(sum));
     return sum;
   });
 }
@@ -75,8 +78,8 @@ TEST(Faults, InEachCollective) {
     const std::vector<Span> exchanged = even_shards(set, 4, 1);
     const std::vector<Span> wholes = even_shards(set, 8, 1);
     const std::vector<Span> replicas = even_shards(set, 8, 1);
-    scatter_indexed(input, list, 1, shards);       // 4 1 | 3 2
-    all_to_all(shards, exchanged);                 // 4 3 | 1 2
+    scatter_indexed(input, list, 1, shards);        // 4 1 | 3 2
+    all_to_all(shards, exchanged);                  // 4 3 | 1 2
     gather_indexed(exchanged, list, 1, wholes[1]);  // 3 2 1 4
     scatter(wholes[1], {}, shards);
     copy(*set[1], shards[1].slice(0, 1), input.from(3));

@@ -102,7 +102,8 @@ TEST_P(Memory, ASegmentKeepsAdoptedDataUntilItAllocates) {
       const Span elsewhere = Span::allocate(*set[0], data.size());
       copy(*set[0], elsewhere, segment.contents(last));
       EXPECT_TRUE(same(download(elsewhere), data));
-      EXPECT_TRUE(fails([&] { Segment(set, parts); }, Status::kInvalidArgument, {"member " + std::to_string(last), "registered"}));
+      EXPECT_TRUE(fails([&] { Segment(set, parts); }, Status::kInvalidArgument,
+                        {"member " + std::to_string(last), "registered"}));
 
       segment.allocate(last, 3, 1);
       const Span aligned = segment.allocate(last, 64, 128);
@@ -143,9 +144,11 @@ TEST(StrictMemory, ManagedMemoryIsRefusedWhereItCouldHang) {
   Strict small({.memory_bytes = 1 << 20});
   const CudaStreams set = small.streams({0});
   const Span half = Span::allocate(*set[0], 1 << 19);
-  EXPECT_TRUE(fails([&] { Allocation::allocate(*set[0], MemoryKind::kManaged, (1 << 19) + 1); }, Status::kOutOfMemory, {"free"}));
+  EXPECT_TRUE(fails([&] { Allocation::allocate(*set[0], MemoryKind::kManaged, (1 << 19) + 1); }, Status::kOutOfMemory,
+                    {"free"}));
   Strict old({.concurrent_managed_access = false});
-  EXPECT_TRUE(fails([&] { Allocation::allocate(*old.streams({0})[0], MemoryKind::kManaged, 1); }, Status::kUnsupported));
+  EXPECT_TRUE(
+      fails([&] { Allocation::allocate(*old.streams({0})[0], MemoryKind::kManaged, 1); }, Status::kUnsupported));
 }
 
 TEST(StrictMemory, FreesInFlightAreDrainedBeforeMemoryRunsOut) {

@@ -36,7 +36,8 @@ void run_random_program(StreamSet streams, uint64_t seed) {
         // Few sizes, so that freed addresses come back.
         to = {{}, random_bytes(random(), 4096 << random() % 3)};
         Stream& home = any_stream();
-        to.memory = Span(Allocation::allocate(home, random() % 8 == 0 ? MemoryKind::kPinned : MemoryKind::kDevice, to.model.size()));
+        to.memory = Span(
+            Allocation::allocate(home, random() % 8 == 0 ? MemoryKind::kPinned : MemoryKind::kDevice, to.model.size()));
         copy(home, to.memory, host(to.model));
         break;
       }
@@ -53,7 +54,9 @@ void run_random_program(StreamSet streams, uint64_t seed) {
         break;
       default:
         if (target.overlaps(source)) break;
-        copy(stream_for(target.owner() != nullptr && (source.owner() == nullptr || random() % 2 == 0) ? target : source), target, source);
+        copy(
+            stream_for(target.owner() != nullptr && (source.owner() == nullptr || random() % 2 == 0) ? target : source),
+            target, source);
         std::copy_n(from.model.data() + from_offset, bytes, to.model.data() + to_offset);
     }
   }
@@ -107,7 +110,8 @@ TEST_P(Ordering, LongUseListsStayShortAndCorrect) {
   const CudaStreams set{streams(1)[0], streams(1)[0], streams(1)[0]};
   const Span memory = Span::allocate(stream(), 1000);
   Data expected(memory.size());
-  for (size_t i = 0; i < memory.size(); ++i) fill(*set[i % 3], memory.slice(i, 1), expected[i] = static_cast<uint8_t>(i));
+  for (size_t i = 0; i < memory.size(); ++i)
+    fill(*set[i % 3], memory.slice(i, 1), expected[i] = static_cast<uint8_t>(i));
   EXPECT_LT(memory.allocation()->uses().size(), 100U);
   EXPECT_TRUE(same(download(memory), expected));
 }

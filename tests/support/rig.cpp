@@ -30,7 +30,8 @@ testing::AssertionResult fails(const std::function<void()>& call, Status status,
     const std::string message = error.what();
     std::erase_if(parts, [&](const std::string& part) { return message.find(part) != std::string::npos; });
     if (error.status() == status && parts.empty()) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << "it failed with status " << static_cast<int>(error.status()) << ": " << message;
+    return testing::AssertionFailure() << "it failed with status " << static_cast<int>(error.status()) << ": "
+                                       << message;
   }
   return testing::AssertionFailure() << "it succeeded";
 }
@@ -53,7 +54,9 @@ Data download(const Span& span) {
   return data;
 }
 
-Data part(const Data& data, size_t offset, size_t bytes) { return {data.data() + offset, data.data() + offset + bytes}; }
+Data part(const Data& data, size_t offset, size_t bytes) {
+  return {data.data() + offset, data.data() + offset + bytes};
+}
 
 Data joined(const std::vector<Data>& parts) {
   Data whole;
@@ -85,13 +88,15 @@ Data bit_reversed(const Data& data, size_t item_bytes) {
     for (size_t i = 0; i < half; ++i) order.push_back((order[i] *= 2) + 1);
   }
   Data reversed(data.size());
-  for (size_t i = 0; i < order.size(); ++i) std::memcpy(&reversed[i * item_bytes], &data[order[i] * item_bytes], item_bytes);
+  for (size_t i = 0; i < order.size(); ++i)
+    std::memcpy(&reversed[i * item_bytes], &data[order[i] * item_bytes], item_bytes);
   return reversed;
 }
 
 // Plonky3 may leave a Goldilocks element above p, and results are compared as bytes.
 static Data canonical(FieldId field, Data data) {
-  for (size_t i = 0; field == kGoldilocks && i < data.size(); i += 8) store(&data[i], load<uint64_t>(&data[i]) % 0xffffffff00000001);
+  for (size_t i = 0; field == kGoldilocks && i < data.size(); i += 8)
+    store(&data[i], load<uint64_t>(&data[i]) % 0xffffffff00000001);
   return data;
 }
 
@@ -123,7 +128,9 @@ Data reference_ntt(FieldId field, Data coefficients, Element shift) {
   return canonical(field, coefficients);
 }
 
-Data random_points(GroupId group, uint64_t seed, size_t count) { return reference_multiples(group, random_bytes(seed, 32 * count)); }
+Data random_points(GroupId group, uint64_t seed, size_t count) {
+  return reference_multiples(group, random_bytes(seed, 32 * count));
+}
 
 Data reference_multiples(GroupId group, Data scalars) {
   Data points(scalars.size() / 32 * point_bytes(group));
@@ -133,7 +140,8 @@ Data reference_multiples(GroupId group, Data scalars) {
 
 Data reference_msm(GroupId group, Data points, Data scalars) {
   Data sum(point_bytes(group));
-  oracle_msm(static_cast<uint32_t>(group), array_of(points, sum.size()), array_of(scalars, 32), array_of(sum, sum.size()));
+  oracle_msm(static_cast<uint32_t>(group), array_of(points, sum.size()), array_of(scalars, 32),
+             array_of(sum, sum.size()));
   return sum;
 }
 

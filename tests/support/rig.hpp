@@ -51,8 +51,8 @@ class OnBackend : public testing::TestWithParam<const char*> {
   std::shared_ptr<Stream> stream_;
 };
 
-#define ZKS_SUITE_ON(suite, ...)                                      \
-  class suite : public OnBackend {};                                  \
+#define ZKS_SUITE_ON(suite, ...)                                    \
+  class suite : public OnBackend {};                                \
   INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(__VA_ARGS__), \
                            [](const auto& backend) { return std::string(backend.param); })
 // For work on one device, and for work across devices.

@@ -147,14 +147,16 @@ void StrictDriver::release(StreamRef stream, void* address) {
   auto block = blocks_.extract(static_cast<std::byte*>(address));
   ASSERT_FALSE(block.empty()) << "freed twice, or never allocated";
   block.mapped().released_on = &queue(stream);
-  block.mapped().release = push(stream, Work::kOther, [address, bytes = block.mapped().bytes] { std::memset(address, 0xdd, bytes); });
+  block.mapped().release =
+      push(stream, Work::kOther, [address, bytes = block.mapped().bytes] { std::memset(address, 0xdd, bytes); });
   released_.insert(std::move(block));
 }
 
 size_t StrictDriver::free_bytes(int device) {
   const auto lock = enter();
   size_t bytes = options_.memory_bytes;
-  for (const auto& [address, block] : blocks_) bytes -= address >= arena(device) && address < arena(device + 1) ? block.bytes : 0;
+  for (const auto& [address, block] : blocks_)
+    bytes -= address >= arena(device) && address < arena(device + 1) ? block.bytes : 0;
   return bytes;
 }
 
@@ -238,7 +240,8 @@ bool StrictDriver::step() {
   uint64_t tickets = 0;
   for (Queue& candidate : queues_) {
     if (candidate.waiting.empty()) continue;
-    if (!std::ranges::all_of(nodes_[candidate.waiting.front()].after, [&](size_t node) { return nodes_[node].done; })) continue;
+    if (!std::ranges::all_of(nodes_[candidate.waiting.front()].after, [&](size_t node) { return nodes_[node].done; }))
+      continue;
     tickets += candidate.speed;
     if (random_() % tickets < candidate.speed) chosen = &candidate;
   }
@@ -271,17 +274,20 @@ void StrictDriver::check_reachable(Node& node, const void* address, size_t bytes
     const auto owner = static_cast<int>((first - memory_) / options_.memory_bytes);
     EXPECT_TRUE(owner == node.device || peers_.contains({node.device, owner})) << "no peer access";
     const auto block = blocks_.upper_bound(first);
-    EXPECT_TRUE(block != blocks_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second.bytes) << "outside a live block";
+    EXPECT_TRUE(block != blocks_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second.bytes)
+        << "outside a live block";
     return;
   }
   const auto block = pinned_.upper_bound(first);
-  ASSERT_TRUE(block != pinned_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second) << "pageable memory";
+  ASSERT_TRUE(block != pinned_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second)
+      << "pageable memory";
   node.pinned.push_back(std::prev(block)->first);
 }
 
 void StrictDriver::check_idle(const void* address) const {
   for (const Node& node : nodes_) {
-    EXPECT_TRUE(node.done || std::ranges::find(node.pinned, address) == node.pinned.end()) << "host memory freed while in use";
+    EXPECT_TRUE(node.done || std::ranges::find(node.pinned, address) == node.pinned.end())
+        << "host memory freed while in use";
   }
 }
 

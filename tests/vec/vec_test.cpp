@@ -49,8 +49,9 @@ TEST_P(Vec, PointwiseOperationsMatchTheReference) {
       EXPECT_TRUE(same(run(Pointwise::kSubtract), reference_map(field, OracleSub, a, b)));
       EXPECT_TRUE(same(run(Pointwise::kMultiply), product));
       EXPECT_TRUE(same(run(Pointwise::kScale), reference_map(field, OracleMul, a, repeated(factor, length))));
-      EXPECT_TRUE(same(run(Pointwise::kMulSubScale),
-                       reference_map(field, OracleMul, reference_map(field, OracleSub, product, c), repeated(factor, length))));
+      EXPECT_TRUE(
+          same(run(Pointwise::kMulSubScale),
+               reference_map(field, OracleMul, reference_map(field, OracleSub, product, c), repeated(factor, length))));
 
       // Read as a stored form, the integer 1 is 1 / R.
       Data unit(factor.size());
@@ -71,15 +72,19 @@ TEST_P(Vec, PowersInBothOrders) {
     const Data constants = random_elements(field, 1, 2);
     const size_t bytes = element_bytes(field);
     std::vector<Data> powers{part(constants, 0, bytes)};
-    while (powers.size() < 1025) powers.push_back(reference_map(field, OracleMul, powers.back(), part(constants, bytes, bytes)));
+    while (powers.size() < 1025)
+      powers.push_back(reference_map(field, OracleMul, powers.back(), part(constants, bytes, bytes)));
     for (const size_t length : {0, 1, 2, 7, 16, 17, 1024, 1025}) {
       for (const Order order : {Order::kNatural, Order::kBitReversed}) {
         if (order == Order::kBitReversed && !std::has_single_bit(length)) continue;
         const Data data = with_edges(field, 2, length);
         const Data factors = part(joined(powers), 0, data.size());
         const Span inout = upload(stream(), data);
-        multiply_by_powers(stream(), field, inout, inout, element_at(field, constants, 0), element_at(field, constants, 1), order);
-        EXPECT_TRUE(same(download(inout), reference_map(field, OracleMul, data, order == Order::kNatural ? factors : bit_reversed(factors, bytes))));
+        multiply_by_powers(stream(), field, inout, inout, element_at(field, constants, 0),
+                           element_at(field, constants, 1), order);
+        EXPECT_TRUE(same(
+            download(inout),
+            reference_map(field, OracleMul, data, order == Order::kNatural ? factors : bit_reversed(factors, bytes))));
       }
     }
   }
@@ -95,7 +100,8 @@ TEST_P(Vec, EvaluationAndDivisionFollowHornersRule) {
       Data quotient(coefficients.size());
       for (size_t i = length; i-- > 0;) {
         std::ranges::copy(value, &quotient[i * bytes]);
-        value = reference_map(field, OracleAdd, reference_map(field, OracleMul, value, point), part(coefficients, i * bytes, bytes));
+        value = reference_map(field, OracleAdd, reference_map(field, OracleMul, value, point),
+                              part(coefficients, i * bytes, bytes));
       }
       const Span inout = upload(stream(), coefficients);
       const Data on_host(bytes, 1);
@@ -125,7 +131,8 @@ TEST_P(Vec, BitReversalAndTranspose) {
     for (const auto& [rows, width] : {std::pair<size_t, size_t>{1, 1}, {1, 70}, {70, 1}, {33, 65}, {64, 32}}) {
       const Data data = random_bytes(rows, rows * width * bytes);
       std::vector<Data> expected;
-      for (size_t i = 0; i < rows * width; ++i) expected.push_back(part(data, (i % rows * width + i / rows) * bytes, bytes));
+      for (size_t i = 0; i < rows * width; ++i)
+        expected.push_back(part(data, (i % rows * width + i / rows) * bytes, bytes));
       const Span out = Span::allocate(stream(), data.size());
       transpose(stream(), bytes, out, upload(stream(), data), width);
       EXPECT_TRUE(same(download(out), joined(expected)));
@@ -136,8 +143,11 @@ TEST_P(Vec, BitReversalAndTranspose) {
 TEST_P(Vec, BadOperandsAreErrorsThatLeaveTheData) {
   const Data data = random_elements(kBn254, 1, 6);
   const Span all = upload(stream(), data);
-  const auto add = [&](const Span& out, const Span& b) { map_elements(stream(), kBn254, Pointwise::kAdd, out, out, b); };
-  EXPECT_TRUE(fails([&] { add(all.slice(0, 64), all.from(96)); }, Status::kLengthMismatch, {"length 2", "b has length 3"}));
+  const auto add = [&](const Span& out, const Span& b) {
+    map_elements(stream(), kBn254, Pointwise::kAdd, out, out, b);
+  };
+  EXPECT_TRUE(
+      fails([&] { add(all.slice(0, 64), all.from(96)); }, Status::kLengthMismatch, {"length 2", "b has length 3"}));
   EXPECT_TRUE(fails([&] { add(all.slice(0, 64), all.slice(32, 64)); }, Status::kInvalidArgument, {"overlaps"}));
   EXPECT_TRUE(fails([&] { add(all.slice(8, 64), all.slice(96, 64)); }, Status::kInvalidArgument, {"aligned"}));
   EXPECT_TRUE(fails([&] { add(all, host(data)); }, Status::kInvalidArgument, {"host memory"}));

@@ -14,7 +14,8 @@ __global__ void do_nothing() {}
 EXPORT int keep_pool_warm() {
   cudaMemPool_t pool = nullptr;
   uint64_t keep_all = UINT64_MAX;
-  return cudaDeviceGetDefaultMemPool(&pool, 0) | cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  return cudaDeviceGetDefaultMemPool(&pool, 0) |
+         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
 }
 
 EXPORT int synchronize() { return cudaDeviceSynchronize(); }

@@ -29,7 +29,8 @@ using scalar_t = fr_t;
 EXPORT int keep_pool_warm() {
   cudaMemPool_t pool = nullptr;
   uint64_t keep_all = UINT64_MAX;
-  return cudaDeviceGetDefaultMemPool(&pool, 0) | cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  return cudaDeviceGetDefaultMemPool(&pool, 0) |
+         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
 }
 
 EXPORT int synchronize() { return cudaDeviceSynchronize(); }
@@ -43,7 +44,9 @@ EXPORT void msm_destroy(void* msm) { delete static_cast<Msm*>(msm); }
 // `on_host` counts the inputs in host memory: none, the scalars, or both. The result is Jacobian.
 EXPORT int msm_run(void* context, point_t* result, affine_t* points, scalar_t* scalars, size_t length, int on_host) {
   Msm& msm = *static_cast<Msm*>(context);
-  if (on_host == 2) return msm.invoke(*result, static_cast<const affine_t*>(points), length, static_cast<const scalar_t*>(scalars)).code;
+  if (on_host == 2)
+    return msm.invoke(*result, static_cast<const affine_t*>(points), length, static_cast<const scalar_t*>(scalars))
+        .code;
   const dev_ptr_t<affine_t::mem_t> resident(reinterpret_cast<affine_t::mem_t*>(points));
   using Points = const dev_ptr_t<affine_t::mem_t>&;
   if (on_host == 1) return msm.invoke<Points, const scalar_t*>(*result, resident, length, scalars).code;
@@ -55,13 +58,16 @@ EXPORT int msm_run(void* context, point_t* result, affine_t* points, scalar_t* s
 // `order` counts natural-natural, natural-reversed, reversed-natural.
 EXPORT int ntt_enqueue(fr_t* data, uint32_t log_size, size_t columns, int order, int inverse, int coset) {
   for (size_t column = 0; column < columns; ++column) {
-    NTT::Base_dev_ptr(select_gpu(0), data + (column << log_size), log_size, NTT::InputOutputOrder(order), NTT::Direction(inverse), NTT::Type(coset));
+    NTT::Base_dev_ptr(select_gpu(0), data + (column << log_size), log_size, NTT::InputOutputOrder(order),
+                      NTT::Direction(inverse), NTT::Type(coset));
   }
   return cudaGetLastError();
 }
 
 EXPORT int ntt_on_host(fr_t* data, uint32_t log_size) {
-  return NTT::Base(select_gpu(0), data, log_size, NTT::InputOutputOrder::NN, NTT::Direction::forward, NTT::Type::standard).code;
+  return NTT::Base(select_gpu(0), data, log_size, NTT::InputOutputOrder::NN, NTT::Direction::forward,
+                   NTT::Type::standard)
+      .code;
 }
 
 // Extends to a coset twice as large, in the orders that need no reversal. It overwrites the input.
@@ -73,7 +79,8 @@ EXPORT int lde_enqueue(fr_t* output, fr_t* input, uint32_t log_size, size_t colu
     NTT::Base_dev_ptr(stream, in, log_size, NTT::InputOutputOrder::NR, NTT::Direction::inverse, NTT::Type::standard);
     NTT::LDE_powers(stream, in, log_size);
     NTT::LDE_expand(stream, out, in, log_size, 1);
-    NTT::Base_dev_ptr(stream, out, log_size + 1, NTT::InputOutputOrder::RN, NTT::Direction::forward, NTT::Type::standard);
+    NTT::Base_dev_ptr(stream, out, log_size + 1, NTT::InputOutputOrder::RN, NTT::Direction::forward,
+                      NTT::Type::standard);
   }
   return cudaGetLastError();
 }

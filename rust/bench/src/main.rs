@@ -50,6 +50,7 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["msm", "bls12-381", "g1", ..] => msm::run::<ark_bls12_381::g1::Config>(&case(), "bls12-381"),
         ["msm", "bls12-381", "g2", ..] => msm::run::<ark_bls12_381::g2::Config>(&case(), "bls12-381-g2"),
         ["msm", "bls12-377", "g1", ..] => msm::run::<ark_bls12_377::g1::Config>(&case(), "bls12-377"),
+        ["fixed-base", "bls12-381", "g1", ..] => msm::fixed_base::<ark_bls12_381::g1::Config>(&case()),
         ["ntt", "bn254", ..] => ntt::run::<bn254::Fr>(&case()),
         ["ntt", "bls12-381", ..] => ntt::run::<bls12_381::Fr>(&case()),
         ["ntt", "goldilocks", ..] => ntt::run::<Goldilocks>(&case()),
@@ -97,9 +98,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         // A wrong result panics with its details. The other cases still run.
         match panic::catch_unwind(|| measure(name).expect("the case should run")) {
             Ok(Measurement { ms, baseline_ms, peak_bytes }) => {
-                let comparison = baseline_ms.map(|theirs| format!("baseline {:>9} ms {:>7.2}x", figure(theirs), theirs / ms));
+                let comparison =
+                    baseline_ms.map(|theirs| format!("baseline {:>9} ms {:>7.2}x", figure(theirs), theirs / ms));
                 println!("{name:<42}{:>10} ms  {}", figure(ms), comparison.unwrap_or_default());
-                table += &format!("{name}\t{}\t{}\t{peak_bytes}\n", figure(ms), baseline_ms.map(figure).unwrap_or_default());
+                table +=
+                    &format!("{name}\t{}\t{}\t{peak_bytes}\n", figure(ms), baseline_ms.map(figure).unwrap_or_default());
                 fs::write(&out, &table)?;
             }
             Err(_) => failed.push(name),

@@ -19,6 +19,10 @@ fn scalars_for<R: Reference>(case: &Case) -> Vec<R> {
     let len = case.len() * case.batch;
     match case.variant {
         "equal" => vec![random(1, 1)[0]; len],
+        "few" => {
+            let values = random(1, 300);
+            seeded(1, len, |rng| values[rng.gen_range(0..values.len())])
+        }
         "witness" => seeded(1, len, |rng| match rng.gen_range(0..10) {
             0..4 => R::of(0),
             4..7 => R::of(1),
@@ -41,7 +45,8 @@ pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> 
     let device_scalars = DeviceVec::from_slice(&streams[0], host_scalars)?;
     let host_points = if case.variant == "host-both" { known.points.to_vec()? } else { Vec::new() };
     let table = BasesOptions::default().with_table_bytes(TABLE_BYTES);
-    let table = (case.variant == "precomputed").then(|| Bases::upload_with(&streams, &known.points, table)).transpose()?;
+    let table =
+        (case.variant == "precomputed").then(|| Bases::upload_with(&streams, &known.points, table)).transpose()?;
     let bases = table.as_ref().map_or(zkstreams::BasesView::shared(&known.points), |table| table.slice(..));
 
     let ours = || match case.variant {
@@ -52,7 +57,9 @@ pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> 
     assert_eq!(ours()?, expected, "wrong result");
     let measurement = Measurement::of(&streams[0], || ours().map(drop))?;
 
-    let Some(sppark) = Baseline::load(baseline) else { return Ok(measurement) };
+    // At this size it would take sppark most of a minute.
+    let too_slow = case.variant == "equal" && case.log_len > 20;
+    let Some(sppark) = Baseline::load(baseline).filter(|_| !too_slow) else { return Ok(measurement) };
     let (points, scalars, on_host) = match case.variant {
         "host-both" => (host_points.as_ptr(), host_scalars.as_ptr(), 2),
         "host-scalars" => (known.points.as_ptr(), host_scalars.as_ptr(), 1),
@@ -85,6 +92,19 @@ fn in_eight_shards<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<M
     Measurement::of(&streams[0], || bases.msm(&streams, &sharded).map(drop))?.against(|| {
         let mut parts = known.points.chunks(case.len() / 8).zip(sharded.iter());
         parts.try_for_each(|(points, (_, scalars))| msm(&streams[0], points, scalars).map(drop))
+    })
+}
+
+pub fn fixed_base<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
+    let streams = CudaStreams::on([0])?;
+    let known = KnownBases::<P>::new(&streams[0], case.len());
+    let weights = scalars_for::<P::ScalarField>(case);
+    assert_eq!(msm(&streams, &known.points, native_elements(&weights))?, known.expected(0, &weights), "wrong result");
+    let scalars = DeviceVec::from_slice(&streams[0], native_elements(&known.logs))?;
+    drop(known);
+    let generator = zkstreams::Affine::<P::Native>::generator();
+    Measurement::of(&streams[0], || {
+        zkstreams::fixed_base(&streams[0], &generator, &scalars).and_then(|_| streams.synchronize())
     })
 }
 

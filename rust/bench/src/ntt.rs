@@ -33,7 +33,11 @@ impl Shape {
 
     fn column<T: Copy>(&self, batch: &[T], index: usize) -> Vec<T> {
         let rows = batch.len() / self.columns;
-        if self.row_major { batch[index..].iter().step_by(self.columns).copied().collect() } else { batch[index * rows..][..rows].to_vec() }
+        if self.row_major {
+            batch[index..].iter().step_by(self.columns).copied().collect()
+        } else {
+            batch[index * rows..][..rows].to_vec()
+        }
     }
 
     /// The columns that are compared with the reference, each in full.
@@ -65,15 +69,20 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
         _ => (Natural, BitReversed, 1),
     };
     let shift = F::Ref::of(if coset { SHIFT } else { 1 });
-    let plan = Ntt::<F>::new(case.log_len)?.with_shift(one_native(shift))?.with_orders(input_order, output_order).with_layout(shape.layout());
-    let transform = |data: &mut DeviceVec<F>| if inverse { plan.inverse(&streams, data) } else { plan.forward(&streams, data) };
+    let plan = Ntt::<F>::new(case.log_len)?
+        .with_shift(one_native(shift))?
+        .with_orders(input_order, output_order)
+        .with_layout(shape.layout());
+    let transform =
+        |data: &mut DeviceVec<F>| if inverse { plan.inverse(&streams, data) } else { plan.forward(&streams, data) };
 
     let coefficients = random::<F::Ref>(2, case.len() * case.batch);
     let evaluations = |index| {
         let natural = F::Ref::evaluations(shape.column(&coefficients, index), shift);
         if case.variant == "natural" { natural } else { bit_reversed(&natural) }
     };
-    let mut data = DeviceVec::from_slice(&streams[0], native::<F>(&if inverse { evaluations(0) } else { coefficients.clone() }))?;
+    let mut data =
+        DeviceVec::from_slice(&streams[0], native::<F>(&if inverse { evaluations(0) } else { coefficients.clone() }))?;
     transform(&mut data)?;
     let output = data.to_vec()?;
     for index in shape.checked() {
@@ -82,7 +91,8 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
     }
 
     let bytes = size_of_val(&output[..]);
-    let mut buffers: Vec<_> = (1..ROTATED_BYTES.div_ceil(bytes)).map(|_| DeviceVec::from_slice(&streams[0], &data)).collect::<Result<_>>()?;
+    let mut buffers: Vec<_> =
+        (1..ROTATED_BYTES.div_ceil(bytes)).map(|_| DeviceVec::from_slice(&streams[0], &data)).collect::<Result<_>>()?;
     buffers.push(data);
     let calls = queued_calls(bytes);
     let mut turns = (0..buffers.len()).cycle();
@@ -134,7 +144,11 @@ fn in_eight_shards<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let mut whole = DeviceVec::from_slice(&streams[0], native::<F>(&coefficients))?;
     let mut sharded = streams.scatter_items(&whole, 1, Distribution::Cyclic)?;
     forward.forward_sharded(&mut sharded)?;
-    assert_same(&sharded.to_vec()?, native(&bit_reversed(&F::Ref::evaluations(coefficients, F::Ref::of(1)))), case.name);
+    assert_same(
+        &sharded.to_vec()?,
+        native(&bit_reversed(&F::Ref::evaluations(coefficients, F::Ref::of(1)))),
+        case.name,
+    );
     let measurement = Measurement::of(&streams[0], || {
         inverse.inverse_sharded(&mut sharded, Distribution::Cyclic)?;
         forward.forward_sharded(&mut sharded)?;
@@ -153,7 +167,10 @@ pub fn extension<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let shape = Shape::of(case);
     let input_order = if shape.row_major { Natural } else { BitReversed };
     let shift = F::Ref::of(SHIFT);
-    let plan = Ntt::<F>::new(case.log_len + 1)?.with_shift(one_native(shift))?.with_orders(input_order, BitReversed).with_layout(shape.layout());
+    let plan = Ntt::<F>::new(case.log_len + 1)?
+        .with_shift(one_native(shift))?
+        .with_orders(input_order, BitReversed)
+        .with_layout(shape.layout());
 
     // The reference only transforms forward, so the checked columns start from known coefficients.
     let mut values = random::<F::Ref>(3, case.len() * case.batch);
@@ -171,10 +188,16 @@ pub fn extension<F: Mirrored>(case: &Case) -> Result<Measurement> {
     for index in shape.checked() {
         let mut padded = coefficients_of(index);
         padded.resize(2 * case.len(), F::Ref::of(0));
-        assert_same(&shape.column(&extended, index), native(&bit_reversed(&F::Ref::evaluations(padded, shift))), case.name);
+        assert_same(
+            &shape.column(&extended, index),
+            native(&bit_reversed(&F::Ref::evaluations(padded, shift))),
+            case.name,
+        );
     }
 
-    let measurement = Measurement::of(&streams[0], || plan.extend(&streams, 1, &mut output, &input).and_then(|()| streams.synchronize()))?;
+    let measurement = Measurement::of(&streams[0], || {
+        plan.extend(&streams, 1, &mut output, &input).and_then(|()| streams.synchronize())
+    })?;
     let Some(sppark) = Baseline::load(case.field).filter(|_| !shape.row_major) else { return Ok(measurement) };
     measurement.against(|| {
         call!(sppark.lde_enqueue(

@@ -82,17 +82,25 @@ pub fn allocate_and_free() -> Result<Measurement> {
         for _ in 0..QUEUED {
             let (mut buffer, mut address) = (sys::zks_buffer::default(), ptr::null_mut());
             // SAFETY: live handles and valid outputs; the memory is never used.
-            let status = unsafe { sys::zks_buffer_create(stream, sys::ZKS_KIND_DEVICE, BYTES, &mut buffer, &mut address) | sys::zks_buffer_destroy(buffer) };
+            let status = unsafe {
+                sys::zks_buffer_create(stream, sys::ZKS_KIND_DEVICE, BYTES, &mut buffer, &mut address)
+                    | sys::zks_buffer_destroy(buffer)
+            };
             assert!(status == sys::ZKS_OK && !address.is_null());
         }
         // SAFETY: a list of one live handle.
-        assert_eq!(unsafe { sys::zks_streams_synchronize(sys::zks_streams { members: &stream, count: 1 }) }, sys::ZKS_OK);
+        assert_eq!(
+            unsafe { sys::zks_streams_synchronize(sys::zks_streams { members: &stream, count: 1 }) },
+            sys::ZKS_OK
+        );
         Ok(())
     })?;
     // SAFETY: a live handle.
     unsafe { sys::zks_stream_destroy(stream) };
     let native = streams[0].cuda_stream();
-    let measurement = against_cuda(measurement, |cuda| (0..QUEUED).for_each(|_| call!(cuda.allocate_and_free(native => *mut c_void, BYTES => usize))))?;
+    let measurement = against_cuda(measurement, |cuda| {
+        (0..QUEUED).for_each(|_| call!(cuda.allocate_and_free(native => *mut c_void, BYTES => usize)))
+    })?;
     Ok(measurement.per_call(QUEUED))
 }
 
@@ -110,14 +118,18 @@ fn pointwise<V: std::ops::DerefMut<Target = DeviceSlice<Fr>>>(
     let (mut out, a, b) = (make(stream, native(&a))?, make(stream, native(&a))?, make(stream, native(&b))?);
     ours(stream, &mut out, &a, &b)?;
     assert_same(&out.to_vec()?, native(&expected), "a pointwise operation");
-    Measurement::of(stream, || (0..calls).try_for_each(|_| ours(stream, &mut out, &a, &b)).and_then(|()| stream.synchronize()))
+    Measurement::of(stream, || {
+        (0..calls).try_for_each(|_| ours(stream, &mut out, &a, &b)).and_then(|()| stream.synchronize())
+    })
 }
 
 pub fn small_operation() -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
-    let measurement = pointwise(&streams[0], (32, QUEUED), |s, v| DeviceVec::from_slice(s, v), (vector::add, |a, b| a + b))?;
+    let measurement =
+        pointwise(&streams[0], (32, QUEUED), |s, v| DeviceVec::from_slice(s, v), (vector::add, |a, b| a + b))?;
     let native = streams[0].cuda_stream();
-    Ok(against_cuda(measurement, |cuda| (0..QUEUED).for_each(|_| call!(cuda.launch(native => *mut c_void))))?.per_call(QUEUED))
+    Ok(against_cuda(measurement, |cuda| (0..QUEUED).for_each(|_| call!(cuda.launch(native => *mut c_void))))?
+        .per_call(QUEUED))
 }
 
 /// `kind` is where the three vectors lie.
@@ -134,5 +146,6 @@ pub fn multiply(log_len: u32, kind: &str) -> Result<Measurement> {
     // A copy reads and writes each byte, so one and a half vectors move as much as the product's three.
     let from = DeviceVec::<Fr>::zeroed(stream, 3 << (log_len - 1))?;
     let mut to = DeviceVec::from_slice(stream, &from)?;
-    Ok(against_cuda(measurement, |cuda| (0..CALLS).for_each(|_| bare_copy(cuda, stream, &mut to, &from)))?.per_call(CALLS))
+    Ok(against_cuda(measurement, |cuda| (0..CALLS).for_each(|_| bare_copy(cuda, stream, &mut to, &from)))?
+        .per_call(CALLS))
 }

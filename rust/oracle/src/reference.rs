@@ -12,7 +12,9 @@ use p3_field::{Field as _, PrimeCharacteristicRing, TwoAdicField};
 use rayon::prelude::*;
 
 /// A field of a reference library.
-pub trait Reference: Copy + Eq + Debug + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+pub trait Reference:
+    Copy + Eq + Debug + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
     /// An integer modulo the prime.
     fn of(value: u64) -> Self;
     /// A uniform element.

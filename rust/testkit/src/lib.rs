@@ -77,7 +77,8 @@ impl<P: ArkGroup<ScalarField: Reference>> KnownBases<P> {
 
 /// A set of `count` streams: distinct devices on the CPU backend, and the GPUs in turn on the other.
 pub fn streams(backend: Backend, count: usize) -> CudaStreams {
-    let devices = if backend == Backend::Cuda { zkstreams::gpu_count().expect("a working driver").max(1) } else { count };
+    let devices =
+        if backend == Backend::Cuda { zkstreams::gpu_count().expect("a working driver").max(1) } else { count };
     CudaStreams::new(backend, (0..devices as i32).cycle().take(count)).expect("streams")
 }
 

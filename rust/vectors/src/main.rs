@@ -23,7 +23,8 @@ fn replay_line(line: &str, sets: &[CudaStreams]) -> Outcome<bool> {
     let vector: format::Vector = serde_json::from_str(line)?;
     let mut ran = true;
     for streams in sets {
-        ran &= replay::replay(&vector, streams).map_err(|error| format!("{}: on {} stream(s): {error}", vector.name, streams.len()))?;
+        ran &= replay::replay(&vector, streams)
+            .map_err(|error| format!("{}: on {} stream(s): {error}", vector.name, streams.len()))?;
     }
     Ok(ran)
 }
@@ -35,7 +36,8 @@ fn replay_folder(folder: &Path) -> Outcome<Tally> {
     files.sort();
 
     let gpus = zkstreams::gpu_count()? as i32;
-    let set_of = |count| if gpus > 0 { CudaStreams::on((0..gpus).cycle().take(count)) } else { CudaStreams::cpu(count) };
+    let set_of =
+        |count| if gpus > 0 { CudaStreams::on((0..gpus).cycle().take(count)) } else { CudaStreams::cpu(count) };
     let sets = [set_of(1)?, set_of(3)?];
     println!("Devices: {}", sets[1]);
 

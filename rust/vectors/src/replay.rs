@@ -3,7 +3,8 @@
 use std::fmt::Debug;
 
 use zkstreams::{
-    BabyBear, Bases, BasesOptions, BasesView, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Group, KoalaBear, Layout, Ntt, Placement, StreamSet, bls12_377, bls12_381, bn254,
+    BabyBear, Bases, BasesOptions, BasesView, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Group,
+    KoalaBear, Layout, Ntt, Placement, StreamSet, bls12_377, bls12_381, bn254,
 };
 
 use crate::Outcome;
@@ -36,7 +37,8 @@ fn on_group<G: Group>(vector: &Vector, streams: &StreamSet, coordinates: usize) 
     let expected = vector.points::<G>("expect", coordinates)?;
     compare("resident bases", &bases.msm_batch(streams, &scalars, batch)?, &expected)?;
     let on_device = DeviceVec::from_slice(&streams[0], &scalars)?;
-    let one_by_one = (0..batch).map(|i| BasesView::shared(&points).msm(streams, &on_device[i * points.len()..][..points.len()]));
+    let one_by_one =
+        (0..batch).map(|i| BasesView::shared(&points).msm(streams, &on_device[i * points.len()..][..points.len()]));
     compare("plain slices", &one_by_one.collect::<Result<Vec<_>, _>>()?, &expected)
 }
 
@@ -74,15 +76,17 @@ fn on_field<F: Field>(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
 /// Returns false if the library has no such operation, curve or field.
 pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<bool> {
     match vector.op.as_str() {
-        "msm" | "validate" => match (vector.get::<String>("curve")?.as_str(), vector.get::<String>("group")?.as_str()) {
-            ("bn254", "g1") => on_group::<bn254::G1>(vector, streams, 2),
-            ("bn254", "g2") => on_group::<bn254::G2>(vector, streams, 4),
-            ("bls12-381", "g1") => on_group::<bls12_381::G1>(vector, streams, 2),
-            ("bls12-381", "g2") => on_group::<bls12_381::G2>(vector, streams, 4),
-            ("bls12-377", "g1") => on_group::<bls12_377::G1>(vector, streams, 2),
-            ("bls12-377", "g2") => on_group::<bls12_377::G2>(vector, streams, 4),
-            _ => return Ok(false),
-        },
+        "msm" | "validate" => {
+            match (vector.get::<String>("curve")?.as_str(), vector.get::<String>("group")?.as_str()) {
+                ("bn254", "g1") => on_group::<bn254::G1>(vector, streams, 2),
+                ("bn254", "g2") => on_group::<bn254::G2>(vector, streams, 4),
+                ("bls12-381", "g1") => on_group::<bls12_381::G1>(vector, streams, 2),
+                ("bls12-381", "g2") => on_group::<bls12_381::G2>(vector, streams, 4),
+                ("bls12-377", "g1") => on_group::<bls12_377::G1>(vector, streams, 2),
+                ("bls12-377", "g2") => on_group::<bls12_377::G2>(vector, streams, 4),
+                _ => return Ok(false),
+            }
+        }
         "ntt" | "intt" | "lde" => match vector.get::<String>("field")?.as_str() {
             "bn254" => on_field::<bn254::Fr>(vector, streams),
             "bls12-381" => on_field::<bls12_381::Fr>(vector, streams),

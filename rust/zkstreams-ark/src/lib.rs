@@ -17,7 +17,11 @@ pub use layout::*;
 use zkstreams::{Result, StreamSet};
 
 /// The sum of `scalars[i] * points[i]`. Unlike arkworks' unchecked form, it refuses unequal lengths.
-pub fn msm<P: ArkGroup>(streams: &(impl AsRef<StreamSet> + ?Sized), points: &[Affine<P>], scalars: &[P::ScalarField]) -> Result<Projective<P>> {
+pub fn msm<P: ArkGroup>(
+    streams: &(impl AsRef<StreamSet> + ?Sized),
+    points: &[Affine<P>],
+    scalars: &[P::ScalarField],
+) -> Result<Projective<P>> {
     let sum = zkstreams::msm(streams, native_points(points), native_elements(scalars))?;
     Ok(ark_point(sum).into())
 }

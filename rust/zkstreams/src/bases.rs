@@ -70,19 +70,32 @@ pub struct Bases<G: Group> {
 
 impl<G: Group> Bases<G> {
     /// Copies points from the host or a device of the set.
-    pub fn upload(streams: &(impl AsRef<StreamSet> + ?Sized), points: &(impl Source<Item = Affine<G>> + ?Sized)) -> Result<Self> {
+    pub fn upload(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        points: &(impl Source<Item = Affine<G>> + ?Sized),
+    ) -> Result<Self> {
         Self::upload_with(streams, points, BasesOptions::default())
     }
 
     /// The same with options.
-    pub fn upload_with(streams: &(impl AsRef<StreamSet> + ?Sized), points: &(impl Source<Item = Affine<G>> + ?Sized), options: BasesOptions) -> Result<Self> {
+    pub fn upload_with(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        points: &(impl Source<Item = Affine<G>> + ?Sized),
+        options: BasesOptions,
+    ) -> Result<Self> {
         // SAFETY: the span is borrowed for the call.
         unsafe { Self::create(streams.as_ref(), points.span().0, size_of::<Affine<G>>(), None, options) }
     }
 
     /// Uploads from another library's records, with no converted copy on the host. Each record is `stride` bytes and
     /// starts with an [`Affine`]; a nonzero byte at `infinity_offset`, after that, marks infinity.
-    pub fn upload_records(streams: &(impl AsRef<StreamSet> + ?Sized), records: &[u8], stride: usize, infinity_offset: Option<usize>, options: BasesOptions) -> Result<Self> {
+    pub fn upload_records(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        records: &[u8],
+        stride: usize,
+        infinity_offset: Option<usize>,
+        options: BasesOptions,
+    ) -> Result<Self> {
         // SAFETY: the span is borrowed for the call.
         unsafe { Self::create(streams.as_ref(), records.span().0, stride, infinity_offset, options) }
     }
@@ -91,8 +104,17 @@ impl<G: Group> Bases<G> {
     ///
     /// # Safety
     /// In every record, the bytes of the point and the byte at `infinity_offset` must be initialised.
-    pub unsafe fn upload_structs<R: Sync>(streams: &(impl AsRef<StreamSet> + ?Sized), records: &[R], infinity_offset: Option<usize>, options: BasesOptions) -> Result<Self> {
-        let span = sys::zks_span { address: records.as_ptr().cast_mut().cast(), bytes: size_of_val(records), memory: sys::ZKS_MEMORY_HOST };
+    pub unsafe fn upload_structs<R: Sync>(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        records: &[R],
+        infinity_offset: Option<usize>,
+        options: BasesOptions,
+    ) -> Result<Self> {
+        let span = sys::zks_span {
+            address: records.as_ptr().cast_mut().cast(),
+            bytes: size_of_val(records),
+            memory: sys::ZKS_MEMORY_HOST,
+        };
         // SAFETY: the span is borrowed for the call, and the caller vouches for the bytes that are read.
         unsafe { Self::create(streams.as_ref(), span, size_of::<R>(), infinity_offset, options) }
     }
@@ -120,23 +142,42 @@ impl<G: Group> Bases<G> {
     }
 
     /// [`BasesView::msm`] on all the bases.
-    pub fn msm(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized)) -> Result<Affine<G>> {
+    pub fn msm(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+    ) -> Result<Affine<G>> {
         self.slice(..).msm(streams, scalars)
     }
 
     /// [`BasesView::msm_batch`] on all the bases.
-    pub fn msm_batch(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized), batch: usize) -> Result<Vec<Affine<G>>> {
+    pub fn msm_batch(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+        batch: usize,
+    ) -> Result<Vec<Affine<G>>> {
         self.slice(..).msm_batch(streams, scalars, batch)
     }
 
     /// [`BasesView::start_msm`] on all the bases.
-    pub fn start_msm(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized)) -> Result<PendingMsm<G>> {
+    pub fn start_msm(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+    ) -> Result<PendingMsm<G>> {
         self.slice(..).start_msm(streams, scalars)
     }
 
     /// # Safety
     /// The span must be readable for the call.
-    unsafe fn create(streams: &StreamSet, records: sys::zks_span, stride: usize, infinity_offset: Option<usize>, options: BasesOptions) -> Result<Self> {
+    unsafe fn create(
+        streams: &StreamSet,
+        records: sys::zks_span,
+        stride: usize,
+        infinity_offset: Option<usize>,
+        options: BasesOptions,
+    ) -> Result<Self> {
         // Zero means "none" to the library, so it becomes 1, which is refused for the same reason.
         let raw = sys::zks_bases_options {
             struct_size: size_of::<sys::zks_bases_options>(),

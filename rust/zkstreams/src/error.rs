@@ -86,11 +86,13 @@ pub(crate) fn output<T: Default>(call: impl FnOnce(&mut T) -> sys::zks_status) -
 /// The bytes of `len` values of `T`.
 pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
     const { assert!(size_of::<T>() > 0 && align_of::<T>() <= 256, "elements need a size, and an alignment up to 256") };
-    let overflow = || Error::new(ErrorKind::OutOfMemory, format!("{len} elements of {} bytes overflow", size_of::<T>()));
+    let overflow =
+        || Error::new(ErrorKind::OutOfMemory, format!("{len} elements of {} bytes overflow", size_of::<T>()));
     len.checked_mul(size_of::<T>()).ok_or_else(overflow)
 }
 
 /// A zeroed vector, or an error where `vec!` would abort.
 pub(crate) fn zeroed_vec<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements")))
+    bytemuck::try_zeroed_vec(len)
+        .map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements")))
 }

@@ -64,7 +64,9 @@ pub trait Field: Pod + Eq + Debug + Send + Sync + Sealed {
     /// Reads any number of them, end to end. An error names the first that is too large.
     fn vec_from_bytes(bytes: &[u8], order: ByteOrder) -> Result<Vec<Self>> {
         // SAFETY: `decoded` gives room for as many bytes as the input has.
-        decoded(bytes, |out| unsafe { sys::zks_elements_from_bytes(Self::ID, order.raw(), bytes.as_ptr().cast(), bytes.len(), out) })
+        decoded(bytes, |out| unsafe {
+            sys::zks_elements_from_bytes(Self::ID, order.raw(), bytes.as_ptr().cast(), bytes.len(), out)
+        })
     }
 
     /// The element as an integer below the prime.
@@ -76,14 +78,19 @@ pub trait Field: Pod + Eq + Debug + Send + Sync + Sealed {
     fn slice_to_bytes(elements: &[Self], order: ByteOrder) -> Result<Vec<u8>> {
         let stored: &[u8] = bytemuck::cast_slice(elements);
         // SAFETY: `decoded` gives room for as many bytes as the input has.
-        decoded(stored, |out| unsafe { sys::zks_elements_to_bytes(Self::ID, order.raw(), stored.as_ptr().cast(), stored.len(), out) })
+        decoded(stored, |out| unsafe {
+            sys::zks_elements_to_bytes(Self::ID, order.raw(), stored.as_ptr().cast(), stored.len(), out)
+        })
     }
 }
 
 pub(crate) const NOT_BUILT: &str = "libzkstreams should have every field and group that the crate's features name";
 
 /// Converts bytes into a vector of at least the same size.
-pub(crate) fn decoded<T: Pod>(bytes: &[u8], convert: impl FnOnce(*mut std::ffi::c_void) -> sys::zks_status) -> Result<Vec<T>> {
+pub(crate) fn decoded<T: Pod>(
+    bytes: &[u8],
+    convert: impl FnOnce(*mut std::ffi::c_void) -> sys::zks_status,
+) -> Result<Vec<T>> {
     let mut values: Vec<T> = zeroed_vec(bytes.len().div_ceil(size_of::<T>()))?;
     check(convert(values.as_mut_ptr().cast())).map(|()| values)
 }

@@ -41,7 +41,8 @@ impl<T: Pod, const N: usize> InlineArray<T, N> {
     /// Fails if there are more than `N` elements.
     pub fn from_slice(elements: &[T]) -> Result<Self> {
         let mut items = [T::zeroed(); N];
-        let too_long = || Error::new(ErrorKind::LengthMismatch, format!("{} elements do not fit an array of {N}", elements.len()));
+        let too_long =
+            || Error::new(ErrorKind::LengthMismatch, format!("{} elements do not fit an array of {N}", elements.len()));
         items.get_mut(..elements.len()).ok_or_else(too_long)?.copy_from_slice(elements);
         Ok(Self { length: elements.len(), items })
     }
@@ -135,7 +136,9 @@ impl<T: Pod> AppendVec<T> {
     pub fn with_capacity(stream: &Stream, capacity: usize) -> Result<Self> {
         let (mut handle, mut view, mut whole) = Default::default();
         // SAFETY: a live handle and valid outputs.
-        check(unsafe { sys::zks_append_vector_create(stream.raw(), capacity, bytes_of::<T>(1)?, &mut handle, &mut view, &mut whole) })?;
+        check(unsafe {
+            sys::zks_append_vector_create(stream.raw(), capacity, bytes_of::<T>(1)?, &mut handle, &mut view, &mut whole)
+        })?;
         Ok(Self { handle: Owned(handle), view, whole, element: PhantomData })
     }
 
@@ -158,9 +161,10 @@ impl<T: Pod> AppendVec<T> {
     pub fn items(&self) -> Result<&DeviceSlice<T>> {
         match self.appended()? {
             Appended { stored, dropped: 0 } => Ok(&self.storage()[..stored]),
-            Appended { stored, dropped } => {
-                Err(Error::new(ErrorKind::OutOfMemory, format!("{dropped} appended items did not fit the capacity of {stored}")))
-            }
+            Appended { stored, dropped } => Err(Error::new(
+                ErrorKind::OutOfMemory,
+                format!("{dropped} appended items did not fit the capacity of {stored}"),
+            )),
         }
     }
 

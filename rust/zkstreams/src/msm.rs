@@ -10,7 +10,9 @@ use crate::error::{check, output, zeroed_vec};
 use crate::handle::Owned;
 use crate::memory::{RawSpan, raw_spans};
 use crate::sealed::Sealed;
-use crate::{Affine, Bases, DeviceVec, Error, ErrorKind, Field, Group, Result, Sharded, Source, Stream, StreamSet, U256};
+use crate::{
+    Affine, Bases, DeviceVec, Error, ErrorKind, Field, Group, Result, Sharded, Source, Stream, StreamSet, U256,
+};
 
 /// A scalar of the field `F`: an element of it, in Montgomery form, or any plain [`U256`].
 pub trait Scalar<F: Field>: Pod + Sealed {
@@ -46,7 +48,11 @@ impl<F: Field, T: Scalar<F>> Scalars<F> for Sharded<T> {
 
 /// The sum of `scalars[i] * points[i]`, for points that are not resident. Both may be on the host or on a device of the
 /// set, and their lengths must match.
-pub fn msm<G: Group>(streams: &(impl AsRef<StreamSet> + ?Sized), points: &(impl Source<Item = Affine<G>> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized)) -> Result<Affine<G>> {
+pub fn msm<G: Group>(
+    streams: &(impl AsRef<StreamSet> + ?Sized),
+    points: &(impl Source<Item = Affine<G>> + ?Sized),
+    scalars: &(impl Scalars<G::Scalar> + ?Sized),
+) -> Result<Affine<G>> {
     BasesView::shared(points).msm(streams, scalars)
 }
 
@@ -59,7 +65,17 @@ where
     let points = unsafe { DeviceVec::uninitialized(stream, scalars.element_count()) }?;
     let base = [*base];
     // SAFETY: inputs borrowed for the call, and a new output.
-    check(unsafe { sys::zks_fixed_base(stream.raw(), G::ID, base.as_ptr().cast(), size_of_val(&base), scalars.span().0, S::Item::FORM, points.raw()) })?;
+    check(unsafe {
+        sys::zks_fixed_base(
+            stream.raw(),
+            G::ID,
+            base.as_ptr().cast(),
+            size_of_val(&base),
+            scalars.span().0,
+            S::Item::FORM,
+            points.raw(),
+        )
+    })?;
     Ok(points)
 }
 
@@ -97,7 +113,11 @@ impl<'a, G: Group> BasesView<'a, G> {
 
     /// Points on the host or a device: one vector for each MSM of a batch, end to end.
     pub fn separate(points: &'a (impl Source<Item = Affine<G>> + ?Sized)) -> Self {
-        Self::new(sys::zks_msm_request { points: points.span().0, sharing: sys::ZKS_BASES_SEPARATE, ..Default::default() })
+        Self::new(sys::zks_msm_request {
+            points: points.span().0,
+            sharing: sys::ZKS_BASES_SEPARATE,
+            ..Default::default()
+        })
     }
 
     /// Bounds the device memory that each stream takes for an MSM, which then runs in chunks. The default is just under
@@ -109,22 +129,40 @@ impl<'a, G: Group> BasesView<'a, G> {
     }
 
     /// The sum of `scalars[i] * bases[i]`. The lengths must match.
-    pub fn msm(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized)) -> Result<Affine<G>> {
+    pub fn msm(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+    ) -> Result<Affine<G>> {
         self.start_msm(streams, scalars)?.wait()
     }
 
     /// One sum for each of `batch` vectors of scalars, given end to end.
-    pub fn msm_batch(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized), batch: usize) -> Result<Vec<Affine<G>>> {
+    pub fn msm_batch(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+        batch: usize,
+    ) -> Result<Vec<Affine<G>>> {
         self.start_msm_batch(streams, scalars, batch)?.wait()
     }
 
     /// Starts an MSM. It returns once ordinary host inputs are staged, and at once for all others.
-    pub fn start_msm(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized)) -> Result<PendingMsm<G>> {
+    pub fn start_msm(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+    ) -> Result<PendingMsm<G>> {
         self.start_msm_batch(streams, scalars, 1).map(PendingMsm)
     }
 
     /// Starts a batch.
-    pub fn start_msm_batch(&self, streams: &(impl AsRef<StreamSet> + ?Sized), scalars: &(impl Scalars<G::Scalar> + ?Sized), batch: usize) -> Result<PendingBatch<G>> {
+    pub fn start_msm_batch(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+        batch: usize,
+    ) -> Result<PendingBatch<G>> {
         if self.request.first == usize::MAX {
             return Err(Error::new(ErrorKind::LengthMismatch, "the range of the bases starts after its end"));
         }
@@ -152,7 +190,10 @@ impl<'a, G: Group> BasesView<'a, G> {
     }
 
     fn new(request: sys::zks_msm_request) -> Self {
-        Self { request: sys::zks_msm_request { struct_size: size_of_val(&request), group: G::ID, ..request }, borrowed: PhantomData }
+        Self {
+            request: sys::zks_msm_request { struct_size: size_of_val(&request), group: G::ID, ..request },
+            borrowed: PhantomData,
+        }
     }
 }
 

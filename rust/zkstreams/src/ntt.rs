@@ -7,7 +7,9 @@ use zkstreams_sys as sys;
 use crate::error::{check, output};
 use crate::field::{from_raw, to_raw};
 use crate::memory::raw_spans;
-use crate::{Destination, DeviceSlice, Distribution, Error, ErrorKind, Field, Result, Sharded, Source, Stream, StreamSet};
+use crate::{
+    Destination, DeviceSlice, Distribution, Error, ErrorKind, Field, Result, Sharded, Source, Stream, StreamSet,
+};
 
 /// The order of the elements of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,7 +124,9 @@ impl<F: Field> Ntt<F> {
         let plan = &mut self.plan;
         (plan.major, plan.columns, plan.input_stride, plan.output_stride) = match layout {
             Layout::Columns(columns) => (sys::ZKS_COLUMN_MAJOR, columns, 0, 0),
-            Layout::Strided { columns, input_stride, output_stride } => (sys::ZKS_COLUMN_MAJOR, columns, input_stride, output_stride),
+            Layout::Strided { columns, input_stride, output_stride } => {
+                (sys::ZKS_COLUMN_MAJOR, columns, input_stride, output_stride)
+            }
             Layout::RowMajor(width) => (sys::ZKS_ROW_MAJOR, width, 0, 0),
         };
         self
@@ -144,32 +148,58 @@ impl<F: Field> Ntt<F> {
     }
 
     /// From coefficients to evaluations, in place.
-    pub fn forward(&self, streams: &(impl AsRef<StreamSet> + ?Sized), data: &mut (impl Destination<Item = F> + ?Sized)) -> Result<()> {
+    pub fn forward(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        data: &mut (impl Destination<Item = F> + ?Sized),
+    ) -> Result<()> {
         let span = data.span_mut().0;
         self.run(streams.as_ref(), Direction::Forward, span, span)
     }
 
     /// From evaluations to coefficients, in place.
-    pub fn inverse(&self, streams: &(impl AsRef<StreamSet> + ?Sized), data: &mut (impl Destination<Item = F> + ?Sized)) -> Result<()> {
+    pub fn inverse(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        data: &mut (impl Destination<Item = F> + ?Sized),
+    ) -> Result<()> {
         let span = data.span_mut().0;
         self.run(streams.as_ref(), Direction::Inverse, span, span)
     }
 
     /// From coefficients to evaluations, leaving the input as it is.
-    pub fn forward_into(&self, streams: &(impl AsRef<StreamSet> + ?Sized), output: &mut (impl Destination<Item = F> + ?Sized), input: &(impl Source<Item = F> + ?Sized)) -> Result<()> {
+    pub fn forward_into(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        output: &mut (impl Destination<Item = F> + ?Sized),
+        input: &(impl Source<Item = F> + ?Sized),
+    ) -> Result<()> {
         self.run(streams.as_ref(), Direction::Forward, output.span_mut().0, input.span().0)
     }
 
     /// From evaluations to coefficients, leaving the input as it is.
-    pub fn inverse_into(&self, streams: &(impl AsRef<StreamSet> + ?Sized), output: &mut (impl Destination<Item = F> + ?Sized), input: &(impl Source<Item = F> + ?Sized)) -> Result<()> {
+    pub fn inverse_into(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        output: &mut (impl Destination<Item = F> + ?Sized),
+        input: &(impl Source<Item = F> + ?Sized),
+    ) -> Result<()> {
         self.run(streams.as_ref(), Direction::Inverse, output.span_mut().0, input.span().0)
     }
 
     /// The low-degree extension to this plan's points, from columns `2^log_blowup` times shorter that hold values at
     /// the powers of `root^(2^log_blowup)`. It needs no memory but the output and twiddles.
-    pub fn extend(&self, streams: &(impl AsRef<StreamSet> + ?Sized), log_blowup: u32, output: &mut (impl Destination<Item = F> + ?Sized), input: &(impl Source<Item = F> + ?Sized)) -> Result<()> {
+    pub fn extend(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        log_blowup: u32,
+        output: &mut (impl Destination<Item = F> + ?Sized),
+        input: &(impl Source<Item = F> + ?Sized),
+    ) -> Result<()> {
         // SAFETY: an exclusive output and a shared input, whose lengths the library checks.
-        check(unsafe { sys::zks_lde(streams.as_ref().raw(), &self.plan, log_blowup, output.span_mut().0, input.span().0) })
+        check(unsafe {
+            sys::zks_lde(streams.as_ref().raw(), &self.plan, log_blowup, output.span_mut().0, input.span().0)
+        })
     }
 
     /// Transforms a batch whose shards each hold whole columns, as `scatter_items` with the size as width gives. The
@@ -200,7 +230,9 @@ impl<F: Field> Ntt<F> {
     /// The local steps of a sharded transform, for callers who do the exchanges themselves.
     pub fn steps(&self, direction: Direction, coefficients: Distribution, shards: usize) -> Result<NttSteps<F>> {
         // SAFETY: a valid plan and output.
-        let count = output(|count| unsafe { sys::zks_ntt_step_count(&self.plan, direction.raw(), coefficients.raw(), shards, count) })?;
+        let count = output(|count| unsafe {
+            sys::zks_ntt_step_count(&self.plan, direction.raw(), coefficients.raw(), shards, count)
+        })?;
         Ok(NttSteps { ntt: *self, direction, coefficients, shards, count })
     }
 
@@ -210,7 +242,13 @@ impl<F: Field> Ntt<F> {
     }
 
     /// Every caller has the output exclusively and the input shared.
-    fn run(&self, streams: &StreamSet, direction: Direction, output: sys::zks_span, input: sys::zks_span) -> Result<()> {
+    fn run(
+        &self,
+        streams: &StreamSet,
+        direction: Direction,
+        output: sys::zks_span,
+        input: sys::zks_span,
+    ) -> Result<()> {
         // SAFETY: see above; the library checks the lengths.
         check(unsafe { sys::zks_ntt(streams.raw(), &self.plan, direction.raw(), output, input) })
     }
@@ -221,7 +259,9 @@ impl<F: Field> Ntt<F> {
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
         // SAFETY: exclusive shards, whose lengths the library checks.
-        check(unsafe { sys::zks_ntt_sharded(&self.plan, direction.raw(), coefficients.raw(), raw_spans(&data.spans())) })
+        check(unsafe {
+            sys::zks_ntt_sharded(&self.plan, direction.raw(), coefficients.raw(), raw_spans(&data.spans()))
+        })
     }
 }
 
@@ -243,9 +283,28 @@ impl<F: Field> NttSteps<F> {
     }
 
     /// Runs one step of one shard. It may overwrite its input.
-    pub fn run(&self, stream: &Stream, shard: usize, step: usize, output: &mut DeviceSlice<F>, input: &mut DeviceSlice<F>) -> Result<()> {
+    pub fn run(
+        &self,
+        stream: &Stream,
+        shard: usize,
+        step: usize,
+        output: &mut DeviceSlice<F>,
+        input: &mut DeviceSlice<F>,
+    ) -> Result<()> {
         let (direction, coefficients) = (self.direction.raw(), self.coefficients.raw());
         // SAFETY: two exclusive spans, whose lengths the library checks.
-        check(unsafe { sys::zks_ntt_step(stream.raw(), &self.ntt.plan, direction, coefficients, shard, self.shards, step, output.raw(), input.raw()) })
+        check(unsafe {
+            sys::zks_ntt_step(
+                stream.raw(),
+                &self.ntt.plan,
+                direction,
+                coefficients,
+                shard,
+                self.shards,
+                step,
+                output.raw(),
+                input.raw(),
+            )
+        })
     }
 }

@@ -76,7 +76,9 @@ impl<G: Group> Affine<G> {
     pub fn vec_from_bytes(bytes: &[u8], order: ByteOrder, check: PointCheck) -> Result<Vec<Self>> {
         let check = if check == PointCheck::Full { sys::ZKS_CHECK_FULL } else { sys::ZKS_CHECK_REDUCED };
         // SAFETY: `decoded` gives room for as many bytes as the input has.
-        decoded(bytes, |out| unsafe { sys::zks_points_from_bytes(G::ID, order.raw(), check, bytes.as_ptr().cast(), bytes.len(), out) })
+        decoded(bytes, |out| unsafe {
+            sys::zks_points_from_bytes(G::ID, order.raw(), check, bytes.as_ptr().cast(), bytes.len(), out)
+        })
     }
 
     /// The canonical bytes.
@@ -88,7 +90,9 @@ impl<G: Group> Affine<G> {
     pub fn slice_to_bytes(points: &[Self], order: ByteOrder) -> Result<Vec<u8>> {
         let stored: &[u8] = bytemuck::cast_slice(points);
         // SAFETY: `decoded` gives room for as many bytes as the input has.
-        decoded(stored, |out| unsafe { sys::zks_points_to_bytes(G::ID, order.raw(), stored.as_ptr().cast(), stored.len(), out) })
+        decoded(stored, |out| unsafe {
+            sys::zks_points_to_bytes(G::ID, order.raw(), stored.as_ptr().cast(), stored.len(), out)
+        })
     }
 }
 
@@ -105,7 +109,9 @@ impl<G: Group> Debug for Affine<G> {
         }
         let bytes = self.to_bytes(ByteOrder::Big).map_err(|_| fmt::Error)?;
         let mut numbers = bytes.chunks(bytes.len() / G::NUMBERS).enumerate();
-        numbers.try_for_each(|(i, number)| f.write_str(if i == 0 { "(" } else { ", " }).and_then(|()| write_hex(f, number)))?;
+        numbers.try_for_each(|(i, number)| {
+            f.write_str(if i == 0 { "(" } else { ", " }).and_then(|()| write_hex(f, number))
+        })?;
         f.write_str(")")
     }
 }

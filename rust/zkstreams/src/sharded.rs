@@ -5,7 +5,9 @@ use zkstreams_sys as sys;
 
 use crate::error::{bytes_of, check, output, zeroed_vec};
 use crate::memory::raw_spans;
-use crate::{CudaStreams, Destination, DeviceSlice, DeviceVec, Error, ErrorKind, IndexList, Result, Source, Stream, StreamSet};
+use crate::{
+    CudaStreams, Destination, DeviceSlice, DeviceVec, Error, ErrorKind, IndexList, Result, Source, Stream, StreamSet,
+};
 
 /// Which items each of `g` shards has. Either way shard `i` has `n / g` of them, and one more if `i < n % g`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +40,10 @@ impl<T: Pod> Parts<T> {
         }
         // SAFETY: see above.
         let allocate = |(i, stream)| unsafe { DeviceVec::uninitialized(stream, len_of(i)?) };
-        Ok(Self { vecs: streams.iter().enumerate().map(allocate).collect::<Result<_>>()?, streams: streams.try_clone()? })
+        Ok(Self {
+            vecs: streams.iter().enumerate().map(allocate).collect::<Result<_>>()?,
+            streams: streams.try_clone()?,
+        })
     }
 
     fn spans(&self) -> Vec<sys::zks_span> {
@@ -74,10 +79,18 @@ impl StreamSet {
     }
 
     /// Divides items of `width` elements, such as the columns of a batch, without cutting any.
-    pub fn scatter_items<S: Source + ?Sized>(&self, source: &S, width: usize, distribution: Distribution) -> Result<Sharded<S::Item>> {
+    pub fn scatter_items<S: Source + ?Sized>(
+        &self,
+        source: &S,
+        width: usize,
+        distribution: Distribution,
+    ) -> Result<Sharded<S::Item>> {
         let items = source.element_count().checked_div(width).unwrap_or(0);
         if items * width != source.element_count() {
-            let message = format!("source has length {}, which is no whole number of items of width {width}", source.element_count());
+            let message = format!(
+                "source has length {}, which is no whole number of items of width {width}",
+                source.element_count()
+            );
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
         let mut sharded = Sharded::unfilled(self, items, width, distribution)?;
@@ -85,11 +98,18 @@ impl StreamSet {
     }
 
     /// Makes a consecutive vector whose item `k` is item `list[k]` of the source.
-    pub fn scatter_indexed<S: Source + ?Sized>(&self, source: &S, width: usize, list: &IndexList) -> Result<Sharded<S::Item>> {
+    pub fn scatter_indexed<S: Source + ?Sized>(
+        &self,
+        source: &S,
+        width: usize,
+        list: &IndexList,
+    ) -> Result<Sharded<S::Item>> {
         let sharded = Sharded::unfilled(self, list.len(), width, Distribution::Consecutive)?;
         let shards = sharded.spans();
         // SAFETY: the source is borrowed for the call, and the shards are new.
-        check(unsafe { sys::zks_scatter_indexed(source.span().0, sharded.item_bytes(), list.handle.0, raw_spans(&shards)) })?;
+        check(unsafe {
+            sys::zks_scatter_indexed(source.span().0, sharded.item_bytes(), list.handle.0, raw_spans(&shards))
+        })?;
         Ok(sharded)
     }
 
@@ -104,7 +124,12 @@ impl StreamSet {
 
 impl<T: Pod> Sharded<T> {
     /// `items` items of all zero bits. The whole may be larger than one device's memory.
-    pub fn zeroed(streams: &(impl AsRef<StreamSet> + ?Sized), items: usize, width: usize, distribution: Distribution) -> Result<Self> {
+    pub fn zeroed(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        items: usize,
+        width: usize,
+        distribution: Distribution,
+    ) -> Result<Self> {
         let mut sharded = Self::unfilled(streams.as_ref(), items, width, distribution)?;
         sharded.iter_mut().try_for_each(|(_, shard)| shard.fill_zero())?;
         Ok(sharded)
@@ -158,7 +183,9 @@ impl<T: Pod> Sharded<T> {
     /// Scatters as many elements over these shards again.
     pub fn copy_from(&mut self, source: &(impl Source<Item = T> + ?Sized)) -> Result<()> {
         // SAFETY: the source is borrowed for the call, and the shards exclusively.
-        check(unsafe { sys::zks_scatter(source.span().0, self.item_bytes(), self.distribution.raw(), raw_spans(&self.spans())) })
+        check(unsafe {
+            sys::zks_scatter(source.span().0, self.item_bytes(), self.distribution.raw(), raw_spans(&self.spans()))
+        })
     }
 
     /// Puts the vector together on the host or any device.
@@ -175,7 +202,11 @@ impl<T: Pod> Sharded<T> {
     }
 
     /// Writes item `k` to item `list[k]` of the destination, whose other items stay as they are.
-    pub fn gather_indexed(&self, list: &IndexList, destination: &mut (impl Destination<Item = T> + ?Sized)) -> Result<()> {
+    pub fn gather_indexed(
+        &self,
+        list: &IndexList,
+        destination: &mut (impl Destination<Item = T> + ?Sized),
+    ) -> Result<()> {
         let (shards, whole) = (self.consecutive_spans()?, destination.span_mut().0);
         // SAFETY: the shards are borrowed for the call, and the destination exclusively.
         check(unsafe { sys::zks_gather_indexed(raw_spans(&shards), self.item_bytes(), list.handle.0, whole) })
@@ -194,7 +225,10 @@ impl<T: Pod> Sharded<T> {
     pub fn all_to_all(&self) -> Result<Self> {
         let (items, members) = (self.len() / self.width, self.streams().len());
         if items % (members * members) != 0 {
-            let message = format!("all-to-all over {members} shards needs a multiple of {} items, not {items}", members * members);
+            let message = format!(
+                "all-to-all over {members} shards needs a multiple of {} items, not {items}",
+                members * members
+            );
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
         let exchanged = Self::unfilled(self.streams(), items, self.width, self.distribution)?;
@@ -210,7 +244,9 @@ impl<T: Pod> Sharded<T> {
     pub(crate) fn consecutive_spans(&self) -> Result<Vec<sys::zks_span>> {
         match self.distribution {
             Distribution::Consecutive => Ok(self.spans()),
-            Distribution::Cyclic => Err(Error::new(ErrorKind::InvalidArgument, "the shards are cyclic, but must be consecutive")),
+            Distribution::Cyclic => {
+                Err(Error::new(ErrorKind::InvalidArgument, "the shards are cyclic, but must be consecutive"))
+            }
         }
     }
 

@@ -93,7 +93,8 @@ impl Stream {
 
     /// Facts about its device.
     pub fn properties(&self) -> Result<DeviceProperties> {
-        let mut raw = sys::zks_device_properties { struct_size: size_of::<sys::zks_device_properties>(), ..Default::default() };
+        let mut raw =
+            sys::zks_device_properties { struct_size: size_of::<sys::zks_device_properties>(), ..Default::default() };
         // SAFETY: the struct has the size that it states.
         check(unsafe { sys::zks_device_describe(self.raw(), &mut raw) })?;
         let name = CStr::from_bytes_until_nul(bytemuck::cast_slice(&raw.name)).unwrap_or_default();
@@ -167,7 +168,9 @@ impl fmt::Display for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.backend() {
             Backend::Cpu => write!(f, "CPU device {}", self.ordinal()),
-            Backend::Cuda => write!(f, "GPU {} ({})", self.ordinal(), self.properties().map(|p| p.name).unwrap_or_default()),
+            Backend::Cuda => {
+                write!(f, "GPU {} ({})", self.ordinal(), self.properties().map(|p| p.name).unwrap_or_default())
+            }
         }
     }
 }

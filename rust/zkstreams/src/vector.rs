@@ -22,7 +22,13 @@ use crate::memory::raw_spans;
 use crate::{Destination, DeviceSlice, Field, Order, Result, Stream};
 
 /// Every caller has `out` exclusively and the inputs shared.
-fn map<F: Field>(stream: &Stream, op: sys::zks_vec_op, out: sys::zks_span, inputs: &[sys::zks_span], factor: F) -> Result<()> {
+fn map<F: Field>(
+    stream: &Stream,
+    op: sys::zks_vec_op,
+    out: sys::zks_span,
+    inputs: &[sys::zks_span],
+    factor: F,
+) -> Result<()> {
     // SAFETY: see above; the library checks lengths and devices.
     check(unsafe { sys::zks_vec_map(stream.raw(), F::ID, op, out, raw_spans(inputs), &to_raw(factor)) })
 }
@@ -30,7 +36,12 @@ fn map<F: Field>(stream: &Stream, op: sys::zks_vec_op, out: sys::zks_span, input
 macro_rules! binary {
     ($name:ident, $assign:ident, $op:ident, $sign:literal) => {
         #[doc = concat!("`out[i] = a[i] ", $sign, " b[i]`")]
-        pub fn $name<F: Field>(stream: &Stream, out: &mut DeviceSlice<F>, a: &DeviceSlice<F>, b: &DeviceSlice<F>) -> Result<()> {
+        pub fn $name<F: Field>(
+            stream: &Stream,
+            out: &mut DeviceSlice<F>,
+            a: &DeviceSlice<F>,
+            b: &DeviceSlice<F>,
+        ) -> Result<()> {
             map(stream, sys::$op, out.raw(), &[a.raw(), b.raw()], F::zeroed())
         }
 
@@ -51,24 +62,38 @@ pub fn scale<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, factor: F) -> Re
 }
 
 /// `a[i] = (a[i] * b[i] - c[i]) * factor`, the pointwise step of a quotient.
-pub fn mul_sub_scale<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, b: &DeviceSlice<F>, c: &DeviceSlice<F>, factor: F) -> Result<()> {
+pub fn mul_sub_scale<F: Field>(
+    stream: &Stream,
+    a: &mut DeviceSlice<F>,
+    b: &DeviceSlice<F>,
+    c: &DeviceSlice<F>,
+    factor: F,
+) -> Result<()> {
     map(stream, sys::ZKS_VEC_MUL_SUB_SCALE, a.raw(), &[a.raw(), b.raw(), c.raw()], factor)
 }
 
 /// Turns any plain integers into field elements, in place, and returns them as such.
-pub fn to_montgomery<'a, F: Field>(stream: &Stream, plain: &'a mut DeviceSlice<F::Plain>) -> Result<&'a mut DeviceSlice<F>> {
+pub fn to_montgomery<'a, F: Field>(
+    stream: &Stream,
+    plain: &'a mut DeviceSlice<F::Plain>,
+) -> Result<&'a mut DeviceSlice<F>> {
     map(stream, sys::ZKS_VEC_TO_MONTGOMERY, plain.raw(), &[plain.raw()], F::zeroed()).map(|()| plain.cast_mut())
 }
 
 /// Turns field elements into integers below the prime, in place, and returns them as such.
-pub fn from_montgomery<'a, F: Field>(stream: &Stream, a: &'a mut DeviceSlice<F>) -> Result<&'a mut DeviceSlice<F::Plain>> {
+pub fn from_montgomery<'a, F: Field>(
+    stream: &Stream,
+    a: &'a mut DeviceSlice<F>,
+) -> Result<&'a mut DeviceSlice<F::Plain>> {
     map(stream, sys::ZKS_VEC_FROM_MONTGOMERY, a.raw(), &[a.raw()], F::zeroed()).map(|()| a.cast_mut())
 }
 
 /// `a[i] *= start * base^i`, where `a` is stored in `order`.
 pub fn mul_by_powers<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, start: F, base: F, order: Order) -> Result<()> {
     // SAFETY: an exclusive span, and elements that outlive the call.
-    check(unsafe { sys::zks_vec_mul_powers(stream.raw(), F::ID, a.raw(), a.raw(), &to_raw(start), &to_raw(base), order.raw()) })
+    check(unsafe {
+        sys::zks_vec_mul_powers(stream.raw(), F::ID, a.raw(), a.raw(), &to_raw(start), &to_raw(base), order.raw())
+    })
 }
 
 /// Inverts every element. Zeros stay zero.
@@ -84,7 +109,12 @@ pub fn bit_reverse<F: Field>(stream: &Stream, matrix: &mut DeviceSlice<F>, width
 }
 
 /// Writes the transpose of a row-major matrix of this width.
-pub fn transpose<F: Field>(stream: &Stream, out: &mut DeviceSlice<F>, matrix: &DeviceSlice<F>, width: usize) -> Result<()> {
+pub fn transpose<F: Field>(
+    stream: &Stream,
+    out: &mut DeviceSlice<F>,
+    matrix: &DeviceSlice<F>,
+    width: usize,
+) -> Result<()> {
     // SAFETY: an exclusive output and a shared input.
     check(unsafe { sys::zks_vec_transpose(stream.raw(), F::ID, out.raw(), matrix.raw(), width) })
 }
@@ -93,7 +123,9 @@ pub fn transpose<F: Field>(stream: &Stream, out: &mut DeviceSlice<F>, matrix: &D
 pub fn evaluate<F: Field>(stream: &Stream, coefficients: &DeviceSlice<F>, point: F) -> Result<F> {
     let mut value = [F::zeroed()];
     // SAFETY: a shared input, and a host output that is written before the call returns.
-    check(unsafe { sys::zks_vec_evaluate(stream.raw(), F::ID, coefficients.raw(), &to_raw(point), value.span_mut().0) })?;
+    check(unsafe {
+        sys::zks_vec_evaluate(stream.raw(), F::ID, coefficients.raw(), &to_raw(point), value.span_mut().0)
+    })?;
     Ok(value[0])
 }
 

@@ -7,8 +7,8 @@ mod shared;
 mod slice;
 mod vec;
 
-pub(crate) use operand::{RawSpan, raw_spans};
 pub use operand::{Destination, Source};
+pub(crate) use operand::{RawSpan, raw_spans};
 pub use segment::{GlobalPointer, Segment, SegmentPart};
 pub use shared::{ManagedVec, PinnedVec};
 pub use slice::{DeviceSlice, Reach};

@@ -39,13 +39,21 @@ impl<T: Pod> Source for [T] {
     type Item = T;
 
     fn span(&self) -> RawSpan {
-        RawSpan(sys::zks_span { address: self.as_ptr().cast_mut().cast(), bytes: size_of_val(self), memory: sys::ZKS_MEMORY_HOST })
+        RawSpan(sys::zks_span {
+            address: self.as_ptr().cast_mut().cast(),
+            bytes: size_of_val(self),
+            memory: sys::ZKS_MEMORY_HOST,
+        })
     }
 }
 
 impl<T: Pod> Destination for [T] {
     fn span_mut(&mut self) -> RawSpan {
-        RawSpan(sys::zks_span { bytes: size_of_val(self), address: self.as_mut_ptr().cast(), memory: sys::ZKS_MEMORY_HOST })
+        RawSpan(sys::zks_span {
+            bytes: size_of_val(self),
+            address: self.as_mut_ptr().cast(),
+            memory: sys::ZKS_MEMORY_HOST,
+        })
     }
 }
 

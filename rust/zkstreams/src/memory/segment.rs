@@ -57,7 +57,10 @@ pub struct Segment(Owned<sys::zks_segment>);
 
 impl Segment {
     /// Takes one part for each stream, and succeeds for all or for none.
-    pub fn new(streams: &(impl AsRef<StreamSet> + ?Sized), parts: impl IntoIterator<Item = SegmentPart>) -> Result<Self> {
+    pub fn new(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        parts: impl IntoIterator<Item = SegmentPart>,
+    ) -> Result<Self> {
         let streams = streams.as_ref();
         let parts: Vec<_> = parts.into_iter().collect();
         if parts.len() != streams.len() {
@@ -65,7 +68,8 @@ impl Segment {
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
         // SAFETY: there is one part for each stream, and whoever made an adopted one vouched for it.
-        output(|raw| unsafe { sys::zks_segment_create(streams.raw(), parts.as_ptr().cast(), raw) }).map(|raw| Self(Owned(raw)))
+        output(|raw| unsafe { sys::zks_segment_create(streams.raw(), parts.as_ptr().cast(), raw) })
+            .map(|raw| Self(Owned(raw)))
     }
 
     /// As many whole elements as a member's memory holds, with the data that it was adopted with. It is an error after
@@ -86,7 +90,8 @@ impl Segment {
         let least = align_of::<T>().max(1 << size_of::<T>().trailing_zeros().min(4));
         let alignment = if alignment.is_power_of_two() { alignment.max(least) } else { alignment };
         // SAFETY: a live handle and a valid output.
-        let address = output(|address| unsafe { sys::zks_segment_allocate(self.0.0, member, bytes, alignment, address) })?;
+        let address =
+            output(|address| unsafe { sys::zks_segment_allocate(self.0.0, member, bytes, alignment, address) })?;
         // SAFETY: the library hands out each byte once, and it lives as long as the segment.
         Ok(unsafe { DeviceSlice::from_parts(address.expose_provenance(), len) })
     }
@@ -118,7 +123,9 @@ impl Segment {
     fn resolve(&self, pointer: GlobalPointer, bytes: usize) -> Result<(*mut c_void, i32)> {
         let (mut address, mut ordinal) = (ptr::null_mut(), 0);
         // SAFETY: a live handle and valid outputs.
-        check(unsafe { sys::zks_segment_resolve(self.0.0, pointer.member, pointer.offset, bytes, &mut address, &mut ordinal) })?;
+        check(unsafe {
+            sys::zks_segment_resolve(self.0.0, pointer.member, pointer.offset, bytes, &mut address, &mut ordinal)
+        })?;
         Ok((address, ordinal))
     }
 }

@@ -47,7 +47,12 @@ impl<T: Pod> PinnedVec<T> {
         };
         match bytes_of::<T>(len).and_then(pin) {
             Ok(buffer) => Ok(Self {
-                memory: DeviceVec { buffer: Owned(buffer), address: address.expose_provenance(), len, element: PhantomData },
+                memory: DeviceVec {
+                    buffer: Owned(buffer),
+                    address: address.expose_provenance(),
+                    len,
+                    element: PhantomData,
+                },
                 taken: Some(ManuallyDrop::new(vec)),
             }),
             Err(error) => Err((error, vec)),

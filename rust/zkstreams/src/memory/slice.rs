@@ -175,7 +175,11 @@ impl<T: Pod> DeviceSlice<T> {
     }
 
     pub(crate) fn raw(&self) -> sys::zks_span {
-        sys::zks_span { address: self.as_ptr().cast_mut().cast(), bytes: self.len() * size_of::<T>(), memory: sys::ZKS_MEMORY_LIBRARY }
+        sys::zks_span {
+            address: self.as_ptr().cast_mut().cast(),
+            bytes: self.len() * size_of::<T>(),
+            memory: sys::ZKS_MEMORY_LIBRARY,
+        }
     }
 
     /// The address and length of a range. The slice of units does the bounds check.

@@ -2,7 +2,9 @@ use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{BigInteger, Field as _, PrimeField};
 use testkit::{Mirrored, Reference, native, one_native, random};
 use zkstreams::ByteOrder::{Big, Little};
-use zkstreams::{Affine, BabyBear, ErrorKind, Field, Goldilocks, KoalaBear, Ntt, PointCheck, U256, bls12_377, bls12_381, bn254};
+use zkstreams::{
+    Affine, BabyBear, ErrorKind, Field, Goldilocks, KoalaBear, Ntt, PointCheck, U256, bls12_377, bls12_381, bn254,
+};
 use zkstreams_ark::{ArkGroup, native_points};
 
 use crate::assert_fails;
@@ -22,7 +24,11 @@ fn check_field<F: Mirrored>(generator: u64) {
     let mut largest = one_native::<F>(F::Ref::of(0) - F::Ref::of(1)).to_bytes(Little).unwrap();
     assert!(F::from_bytes(&largest, Little).is_ok());
     largest[0] += 1;
-    assert_fails(F::vec_from_bytes(&[vec![0; size_of::<F>()], largest].concat(), Little), ErrorKind::InvalidArgument, &["element 1"]);
+    assert_fails(
+        F::vec_from_bytes(&[vec![0; size_of::<F>()], largest].concat(), Little),
+        ErrorKind::InvalidArgument,
+        &["element 1"],
+    );
     for length in [0, size_of::<F>() - 1, 2 * size_of::<F>()] {
         assert_fails(F::from_bytes(&vec![0; length], Big), ErrorKind::LengthMismatch, &[&length.to_string()]);
     }
@@ -56,7 +62,8 @@ fn check_group<P: ArkGroup>() {
     assert_eq!(Affine::from_bytes(&bytes, Big), Ok(ours));
     assert!(Affine::<P::Native>::from_bytes(&vec![0; bytes.len()], Big).unwrap().is_infinity());
 
-    let read_second = |second: &[u8], check| Affine::<P::Native>::vec_from_bytes(&[&bytes_of(point), second].concat(), Big, check);
+    let read_second =
+        |second: &[u8], check| Affine::<P::Native>::vec_from_bytes(&[&bytes_of(point), second].concat(), Big, check);
     let second = ErrorKind::InvalidPoint { index: 1 };
     bytes[20] ^= 1;
     assert_fails(read_second(&bytes, PointCheck::Full), second, &["not on the curve"]);
@@ -65,7 +72,8 @@ fn check_group<P: ArkGroup>() {
     assert_fails(read_second(&bytes, PointCheck::Reduced), second, &["modulus"]);
     if P::COFACTOR != [1] {
         let lift = |x: u64| ark_ec::short_weierstrass::Affine::<P>::get_point_from_x_unchecked(x.into(), true);
-        let outside = (1..).filter_map(lift).find(|point| !point.mul_bigint(P::ScalarField::MODULUS).into_affine().is_zero());
+        let outside =
+            (1..).filter_map(lift).find(|point| !point.mul_bigint(P::ScalarField::MODULUS).into_affine().is_zero());
         assert_fails(read_second(&bytes_of(outside.unwrap()), PointCheck::Full), second, &["subgroup"]);
     }
 }

@@ -5,7 +5,8 @@ use std::thread;
 use testkit::{KnownBases, Mirrored, Reference, assert_same, bit_reversed, native, one_native, random, streams};
 use zkstreams::Order::{BitReversed, Natural};
 use zkstreams::{
-    Affine, BabyBear, Backend, Bases, BasesOptions, BasesView, CudaStreams, DeviceSlice, DeviceVec, Goldilocks, KoalaBear, Layout, Ntt, Placement, bls12_377, bls12_381, bn254, vector,
+    Affine, BabyBear, Backend, Bases, BasesOptions, BasesView, CudaStreams, DeviceSlice, DeviceVec, Goldilocks,
+    KoalaBear, Layout, Ntt, Placement, bls12_377, bls12_381, bn254, vector,
 };
 use zkstreams_ark::{ArkGroup, native_elements};
 
@@ -20,7 +21,9 @@ fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
     let coefficients = random::<F::Ref>(log_size.into(), size);
     let evaluations = F::Ref::evaluations(coefficients.clone(), shift);
     let plan = Ntt::<F>::new(log_size).unwrap().with_shift(one_native(shift)).unwrap();
-    let in_both_orders = |values: &[F::Ref]| [values, &bit_reversed(values)].map(|values| DeviceVec::from_slice(stream, native::<F>(values)).unwrap());
+    let in_both_orders = |values: &[F::Ref]| {
+        [values, &bit_reversed(values)].map(|values| DeviceVec::from_slice(stream, native::<F>(values)).unwrap())
+    };
     let sides = [in_both_orders(&coefficients), in_both_orders(&evaluations)];
 
     let laid_out = |column: &DeviceSlice<F>, layout| {
@@ -44,9 +47,14 @@ fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
     let strided = Layout::Strided { columns: 3, input_stride: size + 5, output_stride: size + 5 };
     for layout in [Layout::Columns(1), strided, Layout::RowMajor(3)] {
         for (from, input, output) in (0..8).map(|bits| (bits >> 2, bits >> 1 & 1, bits & 1)) {
-            let plan = plan.with_layout(layout).with_orders([Natural, BitReversed][input], [Natural, BitReversed][output]);
-            let what = format!("{} 2^{log_size} {layout:?} from side {from}, orders {input} {output}", std::any::type_name::<F>());
-            let (mut data, expected) = (laid_out(&sides[from][input], layout), laid_out(&sides[1 - from][output], layout));
+            let plan =
+                plan.with_layout(layout).with_orders([Natural, BitReversed][input], [Natural, BitReversed][output]);
+            let what = format!(
+                "{} 2^{log_size} {layout:?} from side {from}, orders {input} {output}",
+                std::any::type_name::<F>()
+            );
+            let (mut data, expected) =
+                (laid_out(&sides[from][input], layout), laid_out(&sides[1 - from][output], layout));
             if from == 0 { plan.forward(set, &mut data) } else { plan.inverse(set, &mut data) }.unwrap();
             if layout == Layout::Columns(1) && (from, input) == (0, 0) || log_size <= 18 {
                 assert_same(&data.to_vec().unwrap(), &expected.to_vec().unwrap(), what);
@@ -105,10 +113,14 @@ fn check_msm<P: ArkGroup<ScalarField: Reference>>() {
     const LEN: usize = (1 << 21) + 77;
     let set = gpu(3);
     let known = KnownBases::<P>::new(&set[0], LEN);
-    let sharded = Bases::upload_with(&set, &known.points, BasesOptions::default().with_placement(Placement::Sharded)).unwrap();
+    let sharded =
+        Bases::upload_with(&set, &known.points, BasesOptions::default().with_placement(Placement::Sharded)).unwrap();
     let uniform = random::<P::ScalarField>(1, LEN);
     let of = <P::ScalarField as Reference>::of;
-    let skewed = [vec![uniform[0]; LEN], (0..LEN).map(|i| [of(0), of(1), -of(1), of(i as u64 % 256), uniform[i]][i % 5]).collect()];
+    let skewed = [
+        vec![uniform[0]; LEN],
+        (0..LEN).map(|i| [of(0), of(1), -of(1), of(i as u64 % 256), uniform[i]][i % 5]).collect(),
+    ];
     for scalars in skewed.iter().chain([&uniform]) {
         let (expected, scalars) = (Ok(known.expected(0, scalars)), native_elements(scalars));
         let plain = BasesView::shared(&known.points);
@@ -118,7 +130,10 @@ fn check_msm<P: ArkGroup<ScalarField: Reference>>() {
     }
     // A length between each power of two and the next meets every window width.
     for len in (16..21).flat_map(|log| [1 << log, (3 << (log - 1)) + 1]) {
-        assert_eq!(zkstreams::msm(&set[0], &known.points[..len], native_elements(&uniform[..len])), Ok(known.expected(0, &uniform[..len])));
+        assert_eq!(
+            zkstreams::msm(&set[0], &known.points[..len], native_elements(&uniform[..len])),
+            Ok(known.expected(0, &uniform[..len]))
+        );
     }
     Bases::upload(&set, &known.points[..1 << 17]).unwrap().validate().unwrap();
 }

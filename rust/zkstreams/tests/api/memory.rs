@@ -5,12 +5,19 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use testkit::{on_every_backend, streams};
 use zkstreams::bn254::Fr;
 use zkstreams::{
-    Available, Backend, CudaStreams, DeviceSlice, DeviceVec, ErrorKind, Field, GlobalPointer, ManagedVec, Ntt, PinnedVec, Reach, Segment, SegmentPart, dry_run, vector,
+    Available, Backend, CudaStreams, DeviceSlice, DeviceVec, ErrorKind, Field, GlobalPointer, ManagedVec, Ntt,
+    PinnedVec, Reach, Segment, SegmentPart, dry_run, vector,
 };
 
 use crate::assert_fails;
 
-on_every_backend!(views_behave_like_slices, empty_things_work, too_much_is_an_error, every_kind_is_an_operand, segments_adopt_and_allocate);
+on_every_backend!(
+    views_behave_like_slices,
+    empty_things_work,
+    too_much_is_an_error,
+    every_kind_is_an_operand,
+    segments_adopt_and_allocate
+);
 
 fn views_behave_like_slices(backend: Backend) {
     let set = streams(backend, 1);
@@ -79,9 +86,14 @@ fn every_kind_is_an_operand(backend: Backend) {
     managed.as_mut_slice().unwrap().fill(Fr::default());
     assert_eq!(pinned.as_slice().unwrap(), values(30));
 
-    assert_eq!([&*device, &*pinned, &*managed].map(|slice| slice.reach_from(stream).unwrap()), [Reach::Local, Reach::Bus, Reach::Migration]);
+    assert_eq!(
+        [&*device, &*pinned, &*managed].map(|slice| slice.reach_from(stream).unwrap()),
+        [Reach::Local, Reach::Bus, Reach::Migration]
+    );
     assert!(matches!(device.make_available(stream), Ok(Available::Borrowed(_))));
-    assert!(matches!(pinned.make_available(stream), Ok(Available::Copied(copy)) if copy.to_vec().unwrap() == values(30)));
+    assert!(
+        matches!(pinned.make_available(stream), Ok(Available::Copied(copy)) if copy.to_vec().unwrap() == values(30))
+    );
     pinned.copy_from(&device).unwrap();
     let returned = pinned.into_vec().unwrap();
     assert_eq!((returned.as_ptr(), &returned), (address, &values(5)));
@@ -92,7 +104,11 @@ fn segments_adopt_and_allocate(backend: Backend) {
     let taken = DeviceVec::<u8>::zeroed(&set[1], 64).unwrap();
     // SAFETY: the memory is valid, and is refused before anything uses it.
     let registered = unsafe { SegmentPart::adopted(taken.as_ptr().cast_mut().cast(), 64) };
-    assert_fails(Segment::new(&set, [SegmentPart::allocated(64), registered]), ErrorKind::InvalidArgument, &["member 1"]);
+    assert_fails(
+        Segment::new(&set, [SegmentPart::allocated(64), registered]),
+        ErrorKind::InvalidArgument,
+        &["member 1"],
+    );
     assert_fails(Segment::new(&set, [SegmentPart::allocated(64)]), ErrorKind::LengthMismatch, &["1", "2"]);
 
     let mut segment = Segment::new(&set, [64, 256].map(SegmentPart::allocated)).unwrap();
@@ -123,7 +139,11 @@ fn usage_limits_and_dry_runs_agree() {
     set[1].set_memory_limit(Some(4000)).unwrap();
     let sharded = set.scatter(&data).unwrap();
     assert_eq!(set.iter().map(|stream| stream.memory_usage().unwrap().used).collect::<Vec<_>>(), needed);
-    assert_fails(vector::batch_inverse(&set[1], &mut DeviceVec::<Fr>::zeroed(&set[0], 1).unwrap()), ErrorKind::WrongDevice, &["100", "101"]);
+    assert_fails(
+        vector::batch_inverse(&set[1], &mut DeviceVec::<Fr>::zeroed(&set[0], 1).unwrap()),
+        ErrorKind::WrongDevice,
+        &["100", "101"],
+    );
     drop(sharded);
     assert_eq!(set[0].memory_usage().unwrap().used, 0);
 

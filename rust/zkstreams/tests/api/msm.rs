@@ -6,12 +6,19 @@ use ark_bls12_381::{Fr, G1Projective};
 use ark_ec::VariableBaseMSM;
 use ark_ff::PrimeField;
 use testkit::{KnownBases, Reference, native, on_every_backend, random, streams};
-use zkstreams::{Backend, Bases, BasesOptions, BasesView, DeviceVec, ErrorKind, Ntt, PinnedVec, Placement, bls12_381, msm};
+use zkstreams::{
+    Backend, Bases, BasesOptions, BasesView, DeviceVec, ErrorKind, Ntt, PinnedVec, Placement, bls12_381, msm,
+};
 use zkstreams_ark::{ark_points, native_elements, native_integers};
 
 use crate::assert_fails;
 
-on_every_backend!(every_kind_of_input_gives_arkworks_result, pending_results_borrow_nothing, a_failed_msm_leaves_its_inputs, eight_threads_share_streams_and_bases);
+on_every_backend!(
+    every_kind_of_input_gives_arkworks_result,
+    pending_results_borrow_nothing,
+    a_failed_msm_leaves_its_inputs,
+    eight_threads_share_streams_and_bases
+);
 
 fn sharded() -> BasesOptions {
     BasesOptions::default().with_placement(Placement::Sharded)
@@ -23,7 +30,10 @@ fn every_kind_of_input_gives_arkworks_result(backend: Backend) {
     let points = known.points.to_vec().unwrap();
     let scalars = random::<Fr>(1, 500);
     let expected = known.expected(0, &scalars);
-    assert_eq!(zkstreams_ark::msm(&set, ark_points::<Config>(&points), &scalars).unwrap(), G1Projective::msm(ark_points(&points), &scalars).unwrap());
+    assert_eq!(
+        zkstreams_ark::msm(&set, ark_points::<Config>(&points), &scalars).unwrap(),
+        G1Projective::msm(ark_points(&points), &scalars).unwrap()
+    );
 
     let montgomery = native_elements(&scalars);
     let plain: Vec<_> = scalars.iter().map(|scalar| scalar.into_bigint()).collect();
@@ -37,7 +47,8 @@ fn every_kind_of_input_gives_arkworks_result(backend: Backend) {
     let halves = vec![known.expected(0, &scalars[..250]), known.expected(250, &scalars[250..])];
     assert_eq!(BasesView::separate(&points).msm_batch(&set, montgomery, 2), Ok(halves));
 
-    let flagged: Vec<_> = points.iter().enumerate().map(|(i, point)| [bytemuck::bytes_of(point), &[u8::from(i > 0)]].concat()).collect();
+    let flagged: Vec<_> =
+        points.iter().enumerate().map(|(i, point)| [bytemuck::bytes_of(point), &[u8::from(i > 0)]].concat()).collect();
     let first_only = Bases::<bls12_381::G1>::upload_records(&set, &flagged.concat(), 97, Some(96), sharded()).unwrap();
     assert_eq!(first_only.msm(&set, montgomery), Ok(known.expected(0, &scalars[..1])));
 

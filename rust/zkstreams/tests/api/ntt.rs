@@ -1,16 +1,26 @@
-use testkit::{Mirrored, Reference, assert_same, bit_reversed, evaluate, native, on_every_backend, one_native, random, streams};
+use testkit::{
+    Mirrored, Reference, assert_same, bit_reversed, evaluate, native, on_every_backend, one_native, random, streams,
+};
 use zkstreams::Order::{BitReversed, Natural};
-use zkstreams::{BabyBear, Backend, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Layout, Ntt, bn254, vector};
+use zkstreams::{
+    BabyBear, Backend, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Layout, Ntt, bn254, vector,
+};
 
 use crate::assert_fails;
 
-on_every_backend!(plans_take_any_root_shift_and_layout, a_quotient_never_leaves_the_device, steps_compose_into_the_sharded_transform, bad_plans_say_why);
+on_every_backend!(
+    plans_take_any_root_shift_and_layout,
+    a_quotient_never_leaves_the_device,
+    steps_compose_into_the_sharded_transform,
+    bad_plans_say_why
+);
 
 fn check_plans<F: Mirrored>(backend: Backend) {
     let set = streams(backend, 2);
     let usual = F::Ref::root(4);
     let (root, shift) = (usual * usual * usual, F::Ref::of(3));
-    let plan = Ntt::<F>::for_len(16).unwrap().with_root(one_native(root)).unwrap().with_shift(one_native(shift)).unwrap();
+    let plan =
+        Ntt::<F>::for_len(16).unwrap().with_root(one_native(root)).unwrap().with_shift(one_native(shift)).unwrap();
     let columns = [random::<F::Ref>(1, 16), random(2, 16)];
     let points = || std::iter::successors(Some(shift), |point| Some(*point * root)).take(16);
     let expected = columns.each_ref().map(|column| points().map(|point| evaluate(column, point)).collect::<Vec<_>>());
@@ -28,7 +38,11 @@ fn check_plans<F: Mirrored>(backend: Backend) {
 
     let mut batch = set.scatter_items(native(&columns.concat()), 16, Distribution::Consecutive).unwrap();
     plan.with_orders(Natural, BitReversed).transform_columns(Direction::Forward, &mut batch).unwrap();
-    assert_same(&batch.to_vec().unwrap(), native(&expected.each_ref().map(|column| bit_reversed(column)).concat()), "sharded batch");
+    assert_same(
+        &batch.to_vec().unwrap(),
+        native(&expected.each_ref().map(|column| bit_reversed(column)).concat()),
+        "sharded batch",
+    );
 }
 
 fn plans_take_any_root_shift_and_layout(backend: Backend) {

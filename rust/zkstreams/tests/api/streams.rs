@@ -6,7 +6,12 @@ use zkstreams::{Backend, CudaStreams, DeviceVec, Distribution, ErrorKind, IndexL
 
 use crate::assert_fails;
 
-on_every_backend!(sets_describe_themselves, events_order_and_time_work, collectives_keep_their_layout, things_drop_in_any_order_and_anywhere);
+on_every_backend!(
+    sets_describe_themselves,
+    events_order_and_time_work,
+    collectives_keep_their_layout,
+    things_drop_in_any_order_and_anywhere
+);
 
 fn sets_describe_themselves(backend: Backend) {
     let set = CudaStreams::new(backend, [0, 0, 0]).unwrap();
