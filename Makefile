@@ -16,7 +16,7 @@ export NVCC = $(shell scripts/find-nvcc)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test sanitize lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo test sanitize mpi-test lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 demo: programs
 	$(BIN)/zkstreams-demo
@@ -27,8 +27,17 @@ test: test-programs
 sanitize: programs
 	scripts/sanitize
 
+# Shared memory is the only transport, so the ranks stay on this host.
+mpi-test: native
+	scripts/setup mpi
+	cargo build $(CARGO_FLAGS) -p zkstreams -p zkstreams-mpi --example check
+	for ranks in 1 2 3 4; do \
+	  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --timeout 120 --mca pml ob1 \
+	    --mca btl self,vader -n $$ranks $(BIN)/examples/check || exit; \
+	done
+
 lint: native
-	scripts/setup lint
+	scripts/setup lint mpi
 	scripts/lint
 
 format:

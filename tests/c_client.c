@@ -17,7 +17,7 @@ typedef struct {
 static void require(int holds, const char* text, int line) {
   if (holds) return;
   (void)fprintf(stderr, "line %d: %s failed; last error: %s\n", line, text, zks_last_error());
-  exit(EXIT_FAILURE);
+  abort();
 }
 
 static zks_span span(void* address, size_t bytes, zks_memory memory) {

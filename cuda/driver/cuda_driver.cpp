@@ -27,30 +27,34 @@ Function driver_function(const char* name) {
 // that had none, so this saves and restores the context itself.
 class ContextScope {
  public:
-  explicit ContextScope(CUcontext context) : previous_(current()) {
-    if (context != nullptr && context != previous_) set_(context);
+  explicit ContextScope(CUcontext context) {
+    if (context != nullptr && context != previous_) calls_.set(context);
   }
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
   ~ContextScope() {
-    if (current() != previous_) set_(previous_);
+    if (current() != previous_) calls_.set(previous_);
   }
 
-  static CUcontext current() {
-    static const auto get = driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
+  CUcontext current() const {
     CUcontext context = nullptr;
-    get(&context);
+    calls_.get(&context);
     return context;
   }
 
  private:
-  static PFN_cuCtxSetCurrent_v4000 setter() {
-    static const auto set = driver_function<PFN_cuCtxSetCurrent_v4000>("cuCtxSetCurrent");
-    return set;
+  struct Calls {
+    PFN_cuCtxGetCurrent_v4000 get = driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
+    PFN_cuCtxSetCurrent_v4000 set = driver_function<PFN_cuCtxSetCurrent_v4000>("cuCtxSetCurrent");
+  };
+
+  static const Calls& looked_up() {
+    static const Calls calls;
+    return calls;
   }
 
-  PFN_cuCtxSetCurrent_v4000 set_ = setter();
-  CUcontext previous_;
+  const Calls& calls_ = looked_up();
+  CUcontext previous_ = current();
 };
 
 struct ForeignWork {
@@ -258,7 +262,7 @@ class CudaDriver final : public Driver {
     std::call_once(gpu.opened, [&] {
       const ContextScope restore(nullptr);
       check_cuda(cudaSetDevice(device), "opening a GPU");
-      gpu.context = ContextScope::current();
+      gpu.context = restore.current();
       cudaMemPoolProps properties{};
       properties.allocType = cudaMemAllocationTypePinned;
       properties.location = {cudaMemLocationTypeDevice, device};

@@ -146,11 +146,11 @@ MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
   }
   if (best) return *best;
 
-  for (const auto& [cost, windows] : candidates) {
-    const MsmPlan plan = lay_out(shape, machine, windows, std::min(shape.length, kMinChunk), 1);
-    if (!best || plan.total_bytes() < best->total_bytes()) best = plan;
-  }
-  return best.value();
+  const auto smallest_with = [&](const auto& candidate) {
+    return lay_out(shape, machine, candidate.second, std::min(shape.length, kMinChunk), 1);
+  };
+  return smallest_with(
+      std::ranges::min(candidates, {}, [&](const auto& candidate) { return smallest_with(candidate).total_bytes(); }));
 }
 
 size_t default_scratch_budget(size_t length) { return std::max(length, size_t{1} << 24) * 250; }

@@ -5,6 +5,13 @@ namespace {
 
 OracleArray array_of(Data& data, size_t item_bytes) { return {data.data(), data.size() / item_bytes}; }
 
+// Plonky3 may leave a Goldilocks element above p, and results are compared as bytes.
+Data canonical(FieldId field, Data data) {
+  for (size_t i = 0; field == kGoldilocks && i < data.size(); i += 8)
+    store(&data[i], load<uint64_t>(&data[i]) % 0xffffffff00000001);
+  return data;
+}
+
 }  // namespace
 
 Strict::Strict(StrictOptions options) : platform_(std::make_unique<StrictDriver>(std::move(options))) {}
@@ -91,13 +98,6 @@ Data bit_reversed(const Data& data, size_t item_bytes) {
   for (size_t i = 0; i < order.size(); ++i)
     std::memcpy(&reversed[i * item_bytes], &data[order[i] * item_bytes], item_bytes);
   return reversed;
-}
-
-// Plonky3 may leave a Goldilocks element above p, and results are compared as bytes.
-static Data canonical(FieldId field, Data data) {
-  for (size_t i = 0; field == kGoldilocks && i < data.size(); i += 8)
-    store(&data[i], load<uint64_t>(&data[i]) % 0xffffffff00000001);
-  return data;
 }
 
 Data random_elements(FieldId field, uint64_t seed, size_t count) {

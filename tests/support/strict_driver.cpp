@@ -206,7 +206,8 @@ void StrictDriver::launch(StreamRef stream, std::function<void()> body) {
 
 std::unique_lock<std::mutex> StrictDriver::enter() {
   std::unique_lock lock(mutex_);
-  const bool is_turn = calls_to_failure_ != kNone && calls_to_failure_-- == 0;
+  const bool is_turn = calls_to_failure_ == 0;
+  if (calls_to_failure_ != kNone) --calls_to_failure_;
   failed_ = failed_ || (is_turn && failure_ == Status::kMustRestart);
   if (is_turn || failed_) fail(failure_, "injected failure");
   return lock;

@@ -3,6 +3,7 @@
 mod baseline;
 mod msm;
 mod ntt;
+mod prove;
 mod runtime;
 mod timing;
 
@@ -64,6 +65,8 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["copy", "scatter-gather", ..] => runtime::scatter_gather(),
         ["call", "alloc-free"] => runtime::allocate_and_free(),
         ["call", "small-op"] => runtime::small_operation(),
+        ["prove", "groth16", "bn254", ..] => prove::groth16(&case()),
+        ["prove", "plonky3-lde", "babybear", ..] => prove::plonky3_lde(&case()),
         ["cpu", "msm", "bn254", ..] => msm::on_cpu::<ark_bn254::g1::Config>(&case()),
         ["cpu", "ntt", "bn254", ..] => ntt::on_cpu(&case()),
         _ => unreachable!("{name} is listed but has no code"),

@@ -15,10 +15,15 @@ pub struct Measurement {
     pub peak_bytes: usize,
 }
 
-pub fn median_ms(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+fn median_ms(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+    median_ms_from(|| (), |()| run())
+}
+
+/// Making each run's input, and dropping its output, is not timed.
+pub fn median_ms_from<I, O>(input: impl Fn() -> I, mut run: impl FnMut(I) -> Result<O>) -> Result<f64> {
     let mut timed = || {
-        let start = Instant::now();
-        run().map(|()| start.elapsed())
+        let (input, start) = (input(), Instant::now());
+        run(input).map(|_output| start.elapsed())
     };
     let warm_up = timed()?;
     let mut times = if warm_up > SLOW { vec![warm_up] } else { vec![timed()?, timed()?, timed()?] };

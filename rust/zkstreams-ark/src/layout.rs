@@ -3,6 +3,7 @@
 
 use std::slice;
 
+use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{BigInt, PrimeField};
 use zkstreams::{Field, Group, Scalar, U256};
@@ -21,6 +22,20 @@ pub trait ArkField: PrimeField<BigInt = BigInt<4>> + sealed::Sealed {
 pub trait ArkGroup: SWCurveConfig<ScalarField: ArkField> + sealed::Sealed {
     /// The same group in zkstreams.
     type Native: Group<Scalar = <Self::ScalarField as ArkField>::Native>;
+}
+
+/// An arkworks pairing whose groups zkstreams has.
+pub trait ArkPairing:
+    Pairing<
+        ScalarField: ArkField,
+        G1Affine = Affine<<Self as ArkPairing>::First>,
+        G2Affine = Affine<<Self as ArkPairing>::Second>,
+    >
+{
+    /// G1.
+    type First: ArkGroup<ScalarField = Self::ScalarField>;
+    /// G2.
+    type Second: ArkGroup<ScalarField = Self::ScalarField>;
 }
 
 /// # Safety
@@ -50,6 +65,11 @@ pub fn ark_elements<F: ArkField>(elements: &[F::Native]) -> &[F] {
     unsafe { cast(elements) }
 }
 
+/// One element, such as a shift.
+pub fn native_element<F: ArkField>(element: F) -> F::Native {
+    native_elements(&[element])[0]
+}
+
 /// The same plain integers, without a copy.
 pub fn native_integers(integers: &[BigInt<4>]) -> &[U256] {
     // SAFETY: both are four little-endian limbs.
@@ -75,7 +95,7 @@ pub fn ark_point<P: ArkGroup>(point: zkstreams::Affine<P::Native>) -> Affine<P> 
 
 #[allow(unused_macros, reason = "a build may have no curve")]
 macro_rules! curve {
-    ($ark:ident, $native:ident) => {
+    ($ark:ident, $native:ident, $pairing:ident) => {
         impl sealed::Sealed for $ark::Fr {}
         impl sealed::Sealed for $ark::g1::Config {}
         impl sealed::Sealed for $ark::g2::Config {}
@@ -92,6 +112,11 @@ macro_rules! curve {
             type Native = zkstreams::$native::G2;
         }
 
+        impl ArkPairing for $ark::$pairing {
+            type First = $ark::g1::Config;
+            type Second = $ark::g2::Config;
+        }
+
         const _: () = {
             assert!(std::mem::offset_of!($ark::G1Affine, x) == 0 && std::mem::offset_of!($ark::G2Affine, x) == 0);
             assert!(std::mem::offset_of!($ark::Fq2, c0) == 0);
@@ -100,8 +125,8 @@ macro_rules! curve {
 }
 
 #[cfg(feature = "bn254")]
-curve!(ark_bn254, bn254);
+curve!(ark_bn254, bn254, Bn254);
 #[cfg(feature = "bls12-381")]
-curve!(ark_bls12_381, bls12_381);
+curve!(ark_bls12_381, bls12_381, Bls12_381);
 #[cfg(feature = "bls12-377")]
-curve!(ark_bls12_377, bls12_377);
+curve!(ark_bls12_377, bls12_377, Bls12_377);

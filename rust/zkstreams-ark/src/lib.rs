@@ -10,11 +10,13 @@
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
 
+pub mod groth16;
 mod layout;
 
 use ark_ec::short_weierstrass::{Affine, Projective};
+use ark_poly::EvaluationDomain;
 pub use layout::*;
-use zkstreams::{Result, StreamSet};
+use zkstreams::{Error, ErrorKind, Ntt, Result, StreamSet};
 
 /// The sum of `scalars[i] * points[i]`. Unlike arkworks' unchecked form, it refuses unequal lengths.
 pub fn msm<P: ArkGroup>(
@@ -24,4 +26,39 @@ pub fn msm<P: ArkGroup>(
 ) -> Result<Projective<P>> {
     let sum = zkstreams::msm(streams, native_points(points), native_elements(scalars))?;
     Ok(ark_point(sum).into())
+}
+
+/// The plan of an arkworks domain or coset, whose size must be a power of two.
+pub fn ntt_for<F: ArkField>(domain: &impl EvaluationDomain<F>) -> Result<Ntt<F::Native>> {
+    Ntt::for_len(domain.size())?
+        .with_root(native_element(domain.group_gen()))?
+        .with_shift(native_element(domain.coset_offset()))
+}
+
+/// As `domain.fft_in_place(values)`: a shorter vector is padded with zeros. A longer one is an error.
+pub fn fft_in_place<F: ArkField>(
+    streams: &(impl AsRef<StreamSet> + ?Sized),
+    domain: &impl EvaluationDomain<F>,
+    values: &mut Vec<F>,
+) -> Result<()> {
+    padded_for(domain, values)?.forward(streams, native_elements_mut(values))
+}
+
+/// As `domain.ifft_in_place(values)`: a shorter vector is padded with zeros. A longer one is an error.
+pub fn ifft_in_place<F: ArkField>(
+    streams: &(impl AsRef<StreamSet> + ?Sized),
+    domain: &impl EvaluationDomain<F>,
+    values: &mut Vec<F>,
+) -> Result<()> {
+    padded_for(domain, values)?.inverse(streams, native_elements_mut(values))
+}
+
+fn padded_for<F: ArkField>(domain: &impl EvaluationDomain<F>, values: &mut Vec<F>) -> Result<Ntt<F::Native>> {
+    let plan = ntt_for(domain)?;
+    if values.len() > plan.size() {
+        let message = format!("values has length {} but the domain has size {}", values.len(), plan.size());
+        return Err(Error::new(ErrorKind::LengthMismatch, message));
+    }
+    values.resize(plan.size(), F::ZERO);
+    Ok(plan)
 }

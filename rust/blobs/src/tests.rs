@@ -1,0 +1,85 @@
+use std::sync::LazyLock;
+
+use ark_serialize::CanonicalSerialize;
+use c_kzg::{Blob, ethereum_kzg_settings};
+use testkit::{native, on_every_backend, random, streams};
+use zkstreams::bls12_381::Fr;
+use zkstreams::{Backend, ByteOrder, Field};
+
+use crate::Kzg;
+use crate::files::{self, BLOB_BYTES, BLOB_ELEMENTS};
+
+on_every_backend!(commitments_and_cells_equal_c_kzgs);
+
+/// The mainnet setup as its file has it, from the copy that c-kzg has built in: a blob with a single one commits to one
+/// Lagrange point.
+static SETUP: LazyLock<String> = LazyLock::new(|| {
+    use rayon::prelude::*;
+    let line = |index: usize| {
+        let mut blob = vec![0; BLOB_BYTES];
+        blob[32 * (index.reverse_bits() >> (usize::BITS - 12)) + 31] = 1;
+        ethereum_kzg_settings(0).blob_to_kzg_commitment(&Blob::from_bytes(&blob).unwrap()).unwrap().as_hex_string()
+            + "\r\n"
+    };
+    format!("4096\r\n65\r\n{}", (0..BLOB_ELEMENTS).into_par_iter().map(line).collect::<String>())
+});
+
+fn blob_bytes(seed: u64) -> Vec<u8> {
+    Fr::slice_to_bytes(native(&random(seed, BLOB_ELEMENTS)), ByteOrder::Big).unwrap()
+}
+
+fn commitments_and_cells_equal_c_kzgs(backend: Backend) {
+    let blobs = [blob_bytes(1), vec![0; BLOB_BYTES], blob_bytes(2)];
+    let elements: Vec<_> = blobs.iter().flat_map(|blob| files::blob(blob).unwrap()).collect();
+    for count in [1, 3] {
+        let kzg = Kzg::new(streams(backend, count), SETUP.as_bytes()).unwrap();
+        let (commitments, cells) = (kzg.commitments(&elements).unwrap(), kzg.cells(&elements).unwrap());
+        for (i, blob) in blobs.iter().map(|blob| Blob::from_bytes(blob).unwrap()).enumerate() {
+            assert_eq!(commitments[i], *ethereum_kzg_settings(0).blob_to_kzg_commitment(&blob).unwrap().to_bytes());
+            let expected: Vec<u8> = ethereum_kzg_settings(0)
+                .compute_cells(&blob)
+                .unwrap()
+                .iter()
+                .flat_map(|cell| cell.to_bytes())
+                .collect();
+            assert!(cells[i * 2 * BLOB_BYTES..][..2 * BLOB_BYTES] == expected);
+        }
+    }
+}
+
+#[test]
+fn blobs_read_alike_in_every_form() {
+    let raw = blob_bytes(1);
+    let digits = hex::encode(&raw);
+    let by_element: String = raw.chunks(32).map(|element| format!("0x{}\r\n", hex::encode_upper(element))).collect();
+    let wide = format!("\u{feff}{digits}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for form in
+        [digits.clone().into_bytes(), format!("\u{feff}0x{digits}\n").into_bytes(), by_element.into_bytes(), wide]
+    {
+        assert!(files::blob(&form) == files::blob(&raw));
+    }
+}
+
+#[test]
+fn bad_files_name_the_position() {
+    let mut raw = blob_bytes(1);
+    let digits = hex::encode(&raw);
+    let error = |contents: &[u8]| files::blob(contents).unwrap_err();
+    assert!(error(&digits.as_bytes()[..BLOB_BYTES]).contains("element 2048"));
+    assert!(error(&raw[1..]).contains("131071 bytes"));
+    assert!(error(b"0x12\n34g").contains("line 2, column 3"));
+    raw[32 * 17] = 0xff;
+    assert!(error(&raw).contains("element 17 is not below"));
+
+    let mut lines: Vec<_> = SETUP.lines().map(String::from).collect();
+    let error =
+        |lines: &[String]| Kzg::new(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().unwrap().to_string();
+    assert!(error(&lines[..100]).contains("line 100, after 98"));
+    assert!(error(&lines[1..]).contains("first line"));
+    let mut order_three = Vec::new();
+    ark_bls12_381::G1Affine::new_unchecked(0.into(), 2.into()).serialize_compressed(&mut order_three).unwrap();
+    lines[3] = hex::encode(order_three);
+    assert_eq!(error(&lines), "line 4 is a point outside the subgroup");
+    lines[2].pop();
+    assert_eq!(error(&lines), "line 3 is not 96 hexadecimal digits");
+}

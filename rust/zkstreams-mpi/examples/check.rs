@@ -1,0 +1,145 @@
+//! Run under `mpirun` by `make mpi-test`: compares the collective calls with single-process ones, on the CPU backend, and
+//! makes the last rank fail.
+
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::Communicator;
+use zkstreams::Order::{BitReversed, Natural};
+use zkstreams::bn254::{Fr, G1Affine};
+use zkstreams::{
+    BasesView, CudaStreams, Direction, Distribution, ErrorKind, Field, Ntt, Result, SegmentPart, Sharded, fixed_base,
+    msm,
+};
+use zkstreams_mpi::{Cluster, gpus_of_rank, mpi};
+
+struct Job<'a> {
+    cluster: Cluster<'a, SimpleCommunicator>,
+    rank: usize,
+    ranks: usize,
+}
+
+fn elements(len: usize) -> Vec<Fr> {
+    let mut values: Vec<_> = (0..len.next_power_of_two() as u64).map(|i| Fr::from_u64(i * i + 1)).collect();
+    // A transform makes them full width.
+    Ntt::for_len(values.len()).unwrap().inverse(&CudaStreams::cpu(1).unwrap(), &mut values).unwrap();
+    values[..len].to_vec()
+}
+
+impl Job<'_> {
+    fn is_last(&self) -> bool {
+        self.rank + 1 == self.ranks
+    }
+
+    #[track_caller]
+    fn assert_last_rank_failed<T>(&self, result: Result<T>, kind: ErrorKind) {
+        let error = result.err().expect("every rank should fail");
+        assert!(
+            error.kind() == kind && error.to_string().starts_with(&format!("rank {}: ", self.ranks - 1)),
+            "{error}"
+        );
+    }
+
+    fn msm(&self) -> Result<()> {
+        let streams = CudaStreams::cpu(2)?;
+        let scalars = elements(1000);
+        let points = fixed_base(&streams[0], &G1Affine::generator(), &elements(1001)[1..])?.to_vec()?;
+        let own = 1000 * self.rank / self.ranks..1000 * (self.rank + 1) / self.ranks;
+        let (bases, own_scalars) = (BasesView::shared(&points[own.clone()]), &scalars[own]);
+        let short = &own_scalars[usize::from(self.is_last())..];
+        self.assert_last_rank_failed(self.cluster.msm(&streams, bases, short), ErrorKind::LengthMismatch);
+        streams[0].set_memory_limit(self.is_last().then_some(100))?;
+        self.assert_last_rank_failed(self.cluster.msm(&streams, bases, own_scalars), ErrorKind::OutOfMemory);
+        streams[0].set_memory_limit(None)?;
+        assert_eq!(self.cluster.msm(&streams, bases, own_scalars)?, msm(&streams, &points, &scalars)?);
+        assert_eq!(streams[0].memory_usage()?.used, 0);
+        Ok(())
+    }
+
+    /// This rank's shards of a vector that is divided over all ranks' shards.
+    fn own_shards(&self, streams: &CudaStreams, whole: &[Fr], distribution: Distribution) -> Result<Sharded<Fr>> {
+        let everyone = CudaStreams::cpu(streams.len() * self.ranks)?.scatter_items(whole, 1, distribution)?;
+        let own = everyone.iter().skip(self.rank * streams.len()).take(streams.len());
+        streams.scatter(&own.map(|(_, shard)| shard.to_vec()).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn ntt(&self, members: usize) -> Result<()> {
+        let streams = CudaStreams::cpu(members)?;
+        let coefficients = elements(1 << 10);
+        let coset = Ntt::new(10)?.with_shift(Fr::generator())?;
+        for (distribution, order) in [(Distribution::Cyclic, BitReversed), (Distribution::Consecutive, Natural)] {
+            let (forward, inverse) = (coset.with_orders(Natural, order), coset.with_orders(order, Natural));
+            let mut data = self.own_shards(&streams, &coefficients, distribution)?;
+            let input = data.to_vec()?;
+            let run = |plan: &Ntt<Fr>, direction, data: &mut Sharded<Fr>| {
+                self.cluster.ntt(plan, direction, distribution, data)
+            };
+
+            // Room for the spare shard, but not for twiddles.
+            streams[0].trim_memory()?;
+            let used = streams[0].memory_usage()?.used;
+            streams[0].set_memory_limit(self.is_last().then_some(2 * used))?;
+            self.assert_last_rank_failed(run(&forward, Direction::Forward, &mut data), ErrorKind::OutOfMemory);
+            streams[0].set_memory_limit(None)?;
+            if self.ranks > 1 {
+                let own_plan = if self.is_last() { Ntt::new(10)? } else { forward };
+                self.assert_last_rank_failed(run(&own_plan, Direction::Forward, &mut data), ErrorKind::InvalidArgument);
+            }
+            streams[0].trim_memory()?;
+            assert!(streams[0].memory_usage()?.used == used && data.to_vec()? == input);
+
+            let mut evaluations = coefficients.clone();
+            forward.forward(&streams, &mut evaluations)?;
+            run(&forward, Direction::Forward, &mut data)?;
+            assert!(data.to_vec()? == self.own_shards(&streams, &evaluations, Distribution::Consecutive)?.to_vec()?);
+            run(&inverse, Direction::Inverse, &mut data)?;
+            assert!(data.to_vec()? == input);
+        }
+        Ok(())
+    }
+
+    /// Even ranks adopt, which on the CPU backend takes any host memory.
+    fn segments(&self) -> Result<()> {
+        let streams = CudaStreams::cpu(1)?;
+        streams[0].trim_memory()?;
+        let mut foreign = vec![7u64; 32];
+        let adopts = self.rank % 2 == 0;
+        // SAFETY: `foreign` outlives the segments, and nothing else uses it meanwhile.
+        let mut part = || {
+            if adopts {
+                unsafe { SegmentPart::adopted(foreign.as_mut_ptr().cast(), 256) }
+            } else {
+                SegmentPart::allocated(256)
+            }
+        };
+        let too_large = if self.is_last() { SegmentPart::allocated(1 << 60) } else { part() };
+        self.assert_last_rank_failed(self.cluster.segment(&streams, [too_large]), ErrorKind::OutOfMemory);
+        assert_eq!(streams[0].memory_usage()?.used, 0);
+        let mut segment = self.cluster.segment(&streams, [part()])?;
+        assert_eq!(segment.contents::<u64>(0)?.to_vec()?, [if adopts { 7 } else { 0 }; 32]);
+        Ok(())
+    }
+}
+
+fn main() -> Result<()> {
+    assert_eq!([0, 1, 2].map(|rank| gpus_of_rank(8, rank, 3)), [0..2, 2..5, 5..8]);
+    assert_eq!([0, 1, 2, 3].map(|rank| gpus_of_rank(2, rank, 4)), [0..1, 0..1, 1..2, 1..2]);
+
+    let universe = mpi::initialize().expect("MPI should start");
+    let world = universe.world();
+    // Small buffers make each exchange take several rounds, the last of them partial.
+    let job = Job {
+        cluster: Cluster::new(&world).with_exchange_bytes(3000),
+        rank: world.rank() as usize,
+        ranks: world.size() as usize,
+    };
+    assert!(!job.cluster.local_streams()?.is_empty());
+    job.msm()?;
+    job.segments()?;
+    if job.ranks.is_power_of_two() {
+        job.ntt(1)?;
+        job.ntt(2)?;
+    }
+    if job.rank == 0 {
+        println!("{} rank(s): the results equal the single-process ones", job.ranks);
+    }
+    Ok(())
+}
