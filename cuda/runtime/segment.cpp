@@ -44,6 +44,9 @@ Span Segment::allocate(size_t member, size_t bytes, size_t alignment) {
   if (!std::has_single_bit(alignment)) fail(Status::kInvalidArgument, "alignment ", alignment, " is no power of two");
   const Span whole = buffer(member).span();
   if (bytes == 0) return {};
+  if (DryRun::active() != nullptr && !whole.allocation()->is_imaginary()) {
+    fail(Status::kUnsupported, "a dry run cannot allocate from a segment that was made outside it");
+  }
   const std::lock_guard lock(mutex_);
   const size_t padding = (0 - reinterpret_cast<uintptr_t>(whole.address() + taken_[member])) % alignment;
   const size_t left = whole.size() - taken_[member];
@@ -53,7 +56,7 @@ Span Segment::allocate(size_t member, size_t bytes, size_t alignment) {
   }
   Span part = whole.slice(taken_[member] + padding, bytes);
   fill(part.allocation()->home(), part, 0);
-  if (DryRun::active() == nullptr) taken_[member] += padding + bytes;
+  taken_[member] += padding + bytes;
   return part;
 }
 

@@ -89,10 +89,8 @@ pub fn allocate_and_free() -> Result<Measurement> {
             assert!(status == sys::ZKS_OK && !address.is_null());
         }
         // SAFETY: a list of one live handle.
-        assert_eq!(
-            unsafe { sys::zks_streams_synchronize(sys::zks_streams { members: &stream, count: 1 }) },
-            sys::ZKS_OK
-        );
+        let status = unsafe { sys::zks_streams_synchronize(sys::zks_streams { members: &stream, count: 1 }) };
+        assert_eq!(status, sys::ZKS_OK);
         Ok(())
     })?;
     // SAFETY: a live handle.
@@ -125,8 +123,7 @@ fn pointwise<V: std::ops::DerefMut<Target = DeviceSlice<Fr>>>(
 
 pub fn small_operation() -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
-    let measurement =
-        pointwise(&streams[0], (32, QUEUED), |s, v| DeviceVec::from_slice(s, v), (vector::add, |a, b| a + b))?;
+    let measurement = pointwise(&streams[0], (32, QUEUED), DeviceVec::from_slice, (vector::add, |a, b| a + b))?;
     let native = streams[0].cuda_stream();
     Ok(against_cuda(measurement, |cuda| (0..QUEUED).for_each(|_| call!(cuda.launch(native => *mut c_void))))?
         .per_call(QUEUED))
@@ -139,9 +136,9 @@ pub fn multiply(log_len: u32, kind: &str) -> Result<Measurement> {
     let (stream, work) = (&streams[0], (1 << log_len, CALLS));
     let operation: (Binary, fn(_, _) -> _) = (vector::mul, |a, b| a * b);
     let measurement = match kind {
-        "pinned" => pointwise(stream, work, |s, v| PinnedVec::from_slice(s, v), operation)?,
-        "managed" => pointwise(stream, work, |s, v| ManagedVec::from_slice(s, v), operation)?,
-        _ => pointwise(stream, work, |s, v| DeviceVec::from_slice(s, v), operation)?,
+        "pinned" => pointwise(stream, work, PinnedVec::from_slice, operation)?,
+        "managed" => pointwise(stream, work, ManagedVec::from_slice, operation)?,
+        _ => pointwise(stream, work, DeviceVec::from_slice, operation)?,
     };
     // A copy reads and writes each byte, so one and a half vectors move as much as the product's three.
     let from = DeviceVec::<Fr>::zeroed(stream, 3 << (log_len - 1))?;

@@ -18,15 +18,17 @@ struct Tally {
     skipped: usize,
 }
 
-/// Whether the line ran, as opposed to naming something that the library does not have.
+/// Whether the line ran, as opposed to needing a curve or field that the native library was built without.
 fn replay_line(line: &str, sets: &[CudaStreams]) -> Outcome<bool> {
     let vector: format::Vector = serde_json::from_str(line)?;
-    let mut ran = true;
     for streams in sets {
-        ran &= replay::replay(&vector, streams)
-            .map_err(|error| format!("{}: on {} stream(s): {error}", vector.name, streams.len()))?;
+        match replay::replay(&vector, streams) {
+            Ok(()) => {}
+            Err(error) if error.to_string().contains("is not in this build") => return Ok(false),
+            Err(error) => return Err(format!("{}: on {} stream(s): {error}", vector.name, streams.len()).into()),
+        }
     }
-    Ok(ran)
+    Ok(true)
 }
 
 fn replay_folder(folder: &Path) -> Outcome<Tally> {
@@ -52,7 +54,7 @@ fn replay_folder(folder: &Path) -> Outcome<Tally> {
             match replay_line(line, &sets) {
                 Ok(true) => tally.passed += 1,
                 Ok(false) => {
-                    println!("skipped {place}: the library has no such operation, curve or field");
+                    println!("skipped {place}: its curve or field is not in this build");
                     tally.skipped += 1;
                 }
                 Err(error) => {

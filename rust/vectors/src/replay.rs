@@ -73,8 +73,7 @@ fn on_field<F: Field>(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
     compare("device data", &on_device, &expected)
 }
 
-/// Returns false if the library has no such operation, curve or field.
-pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<bool> {
+pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
     match vector.op.as_str() {
         "msm" | "validate" => {
             match (vector.get::<String>("curve")?.as_str(), vector.get::<String>("group")?.as_str()) {
@@ -84,7 +83,7 @@ pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<bool> {
                 ("bls12-381", "g2") => on_group::<bls12_381::G2>(vector, streams, 4),
                 ("bls12-377", "g1") => on_group::<bls12_377::G1>(vector, streams, 2),
                 ("bls12-377", "g2") => on_group::<bls12_377::G2>(vector, streams, 4),
-                _ => return Ok(false),
+                (curve, group) => Err(format!("there is no group \"{group}\" of curve \"{curve}\"").into()),
             }
         }
         "ntt" | "intt" | "lde" => match vector.get::<String>("field")?.as_str() {
@@ -94,9 +93,8 @@ pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<bool> {
             "goldilocks" => on_field::<Goldilocks>(vector, streams),
             "babybear" => on_field::<BabyBear>(vector, streams),
             "koalabear" => on_field::<KoalaBear>(vector, streams),
-            _ => return Ok(false),
+            field => Err(format!("there is no field \"{field}\"").into()),
         },
-        _ => return Ok(false),
+        op => Err(format!("there is no op \"{op}\"").into()),
     }
-    .map(|()| true)
 }

@@ -42,6 +42,7 @@ impl Job<'_> {
         let streams = CudaStreams::cpu(2)?;
         let scalars = elements(1000);
         let points = fixed_base(&streams[0], &G1Affine::generator(), &elements(1001)[1..])?.to_vec()?;
+        streams[0].trim_memory()?;
         let own = 1000 * self.rank / self.ranks..1000 * (self.rank + 1) / self.ranks;
         let (bases, own_scalars) = (BasesView::shared(&points[own.clone()]), &scalars[own]);
         let short = &own_scalars[usize::from(self.is_last())..];
@@ -101,10 +102,10 @@ impl Job<'_> {
         let streams = CudaStreams::cpu(1)?;
         streams[0].trim_memory()?;
         let mut foreign = vec![7u64; 32];
-        let adopts = self.rank % 2 == 0;
-        // SAFETY: `foreign` outlives the segments, and nothing else uses it meanwhile.
+        let adopts = self.rank.is_multiple_of(2);
         let mut part = || {
             if adopts {
+                // SAFETY: `foreign` outlives the segments, and nothing else uses it meanwhile.
                 unsafe { SegmentPart::adopted(foreign.as_mut_ptr().cast(), 256) }
             } else {
                 SegmentPart::allocated(256)
@@ -123,6 +124,12 @@ fn main() -> Result<()> {
     assert_eq!([0, 1, 2].map(|rank| gpus_of_rank(8, rank, 3)), [0..2, 2..5, 5..8]);
     assert_eq!([0, 1, 2, 3].map(|rank| gpus_of_rank(2, rank, 4)), [0..1, 0..1, 1..2, 1..2]);
 
+    // A rank that unwinds would wait for the others in MPI_Finalize.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::abort();
+    }));
     let universe = mpi::initialize().expect("MPI should start");
     let world = universe.world();
     // Small buffers make each exchange take several rounds, the last of them partial.

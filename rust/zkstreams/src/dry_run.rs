@@ -1,11 +1,17 @@
 //! How much device memory some calls will need.
 
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use zkstreams_sys as sys;
 
 use crate::error::check;
 use crate::{Result, StreamSet};
+
+thread_local! {
+    /// The library has the same flag; this one is for the little state that the crate keeps itself.
+    pub(crate) static IN_DRY_RUN: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Runs `calls` without allocating or computing, and gives for each stream the most bytes that they would add on its
 /// device. Streams on one device get the same figure.
@@ -29,8 +35,10 @@ pub fn dry_run<T>(streams: &(impl AsRef<StreamSet> + ?Sized), calls: impl FnOnce
     let mut peaks = vec![0; streams.len()];
     // SAFETY: takes no argument.
     check(unsafe { sys::zks_dry_run_begin() })?;
+    IN_DRY_RUN.set(true);
     // The panic goes on below, once the dry run has ended.
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| calls().map(drop)));
+    IN_DRY_RUN.set(false);
     // SAFETY: there is one output for each stream.
     let ended = check(unsafe { sys::zks_dry_run_end(streams.raw(), peaks.as_mut_ptr()) });
     outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)).and(ended).map(|()| peaks)

@@ -215,7 +215,7 @@ impl<F: Field> Ntt<F> {
     /// Cyclic coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more.
     pub fn forward_sharded(&self, data: &mut Sharded<F>) -> Result<()> {
         self.run_sharded(Direction::Forward, data.distribution(), data)?;
-        data.distribution = Distribution::Consecutive;
+        data.redistributed(Distribution::Consecutive);
         Ok(())
     }
 
@@ -223,7 +223,7 @@ impl<F: Field> Ntt<F> {
     pub fn inverse_sharded(&self, data: &mut Sharded<F>, coefficients: Distribution) -> Result<()> {
         data.consecutive_spans()?;
         self.run_sharded(Direction::Inverse, coefficients, data)?;
-        data.distribution = coefficients;
+        data.redistributed(coefficients);
         Ok(())
     }
 

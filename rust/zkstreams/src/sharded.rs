@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
+use crate::dry_run::IN_DRY_RUN;
 use crate::error::{bytes_of, check, output, zeroed_vec};
 use crate::memory::raw_spans;
 use crate::{
@@ -65,7 +66,9 @@ impl<T: Pod> Parts<T> {
 pub struct Sharded<T: Pod> {
     parts: Parts<T>,
     width: usize,
-    pub(crate) distribution: Distribution,
+    distribution: Distribution,
+    /// Made in a dry run, where later calls must see the layout that earlier ones would leave.
+    imaginary: bool,
 }
 
 /// The same elements on every member of a stream set.
@@ -237,6 +240,13 @@ impl<T: Pod> Sharded<T> {
         Ok(exchanged)
     }
 
+    /// After a call that moved the items, which in a dry run it has not.
+    pub(crate) fn redistributed(&mut self, distribution: Distribution) {
+        if !IN_DRY_RUN.get() || self.imaginary {
+            self.distribution = distribution;
+        }
+    }
+
     pub(crate) fn spans(&self) -> Vec<sys::zks_span> {
         self.parts.spans()
     }
@@ -264,7 +274,7 @@ impl<T: Pod> Sharded<T> {
             let own: usize = output(|own| unsafe { sys::zks_shard_length(items, streams.len(), i, own) })?;
             Ok(own.saturating_mul(width))
         })?;
-        Ok(Self { parts, width, distribution })
+        Ok(Self { parts, width, distribution, imaginary: IN_DRY_RUN.get() })
     }
 }
 

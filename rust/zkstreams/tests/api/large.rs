@@ -17,7 +17,7 @@ fn gpu(count: usize) -> CudaStreams {
 /// Three columns: the input times 1, 2 and 3, so that one reference transform checks all of them.
 fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
     let (stream, size) = (&set[0], 1 << log_size);
-    let shift = F::Ref::of(if log_size % 2 == 0 { 1 } else { 7 });
+    let shift = F::Ref::of(if log_size.is_multiple_of(2) { 1 } else { 7 });
     let coefficients = random::<F::Ref>(log_size.into(), size);
     let evaluations = F::Ref::evaluations(coefficients.clone(), shift);
     let plan = Ntt::<F>::new(log_size).unwrap().with_shift(one_native(shift)).unwrap();

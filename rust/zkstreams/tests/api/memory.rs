@@ -5,8 +5,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use testkit::{on_every_backend, streams};
 use zkstreams::bn254::Fr;
 use zkstreams::{
-    Available, Backend, CudaStreams, DeviceSlice, DeviceVec, ErrorKind, Field, GlobalPointer, ManagedVec, Ntt,
-    PinnedVec, Reach, Segment, SegmentPart, dry_run, vector,
+    Available, Backend, CudaStreams, DeviceSlice, DeviceVec, Distribution, ErrorKind, Field, GlobalPointer, ManagedVec,
+    Ntt, PinnedVec, Reach, Segment, SegmentPart, dry_run, vector,
 };
 
 use crate::assert_fails;
@@ -149,4 +149,16 @@ fn usage_limits_and_dry_runs_agree() {
 
     assert!(panic::catch_unwind(AssertUnwindSafe(|| dry_run::<()>(&set, || panic!("inside a dry run")))).is_err());
     assert_eq!(DeviceVec::from_slice(&set[0], &[1u8]).unwrap().to_vec().unwrap(), [1]);
+}
+
+#[test]
+fn a_dry_run_leaves_real_segments_and_layouts_alone() {
+    let set = CudaStreams::cpu(2).unwrap();
+    let segment = Segment::new(&set[0], [SegmentPart::allocated(64)]).unwrap();
+    assert_fails(dry_run(&set, || segment.allocate::<u8>(0, 8, 1)), ErrorKind::Unsupported, &["dry run"]);
+
+    let values = [1, 2, 3, 4].map(Fr::from_u64);
+    let mut cyclic = set.scatter_items(&values, 1, Distribution::Cyclic).unwrap();
+    dry_run(&set, || Ntt::new(2)?.forward_sharded(&mut cyclic)).unwrap();
+    assert_eq!(cyclic.to_vec().unwrap(), values);
 }
