@@ -66,6 +66,8 @@ uint32_t choose_fine_bits(const Windows& windows, size_t chunk) {
 }
 
 uint32_t choose_pairing_threads(size_t point_bytes, MsmMachine machine, size_t entries, size_t buckets) {
+  // On a GPU the extra passes over memory cost G1 more than the products save; G2 has three times the products.
+  if (machine.backend == Backend::kCuda && point_bytes < 128) return 0;
   const uint32_t threads = machine.backend == Backend::kCuda
                                ? machine.multiprocessors * adding_blocks(point_bytes) * kAddingThreads
                                : round_up(8 * uint64_t{machine.multiprocessors}, 32);

@@ -47,7 +47,8 @@ void plan_rounds(Pass& pass, Network network, Tuning tuning) {
 }  // namespace
 
 std::vector<Pass> schedule_passes(Network network, Workload work, Tuning tuning, Machine machine) {
-  uint32_t max_tile = tuning.max_log_tile;
+  // Wide fields are bound by the multiplier, so another pass costs them less than the barriers of a larger tile.
+  uint32_t max_tile = tuning.element_bytes > 16 ? tuning.preferred_log_tile : tuning.max_log_tile;
   while (tuning.shared_bytes(max_tile) > machine.shared_memory_per_block) --max_tile;
   // Small work is spread over the whole device, in blocks of at least a warp.
   const uint64_t elements = work.columns * work.width << work.log_size;

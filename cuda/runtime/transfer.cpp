@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "runtime/staging.hpp"
 
 namespace zks {
@@ -47,6 +51,24 @@ class Pieces {
   size_t width_;
   size_t rows_;
 };
+
+// An ordinary store first reads its cache line, which is a third of a large copy's memory traffic.
+void copy_past_cache(std::byte* to, const std::byte* from, Rect rect) {
+#ifdef __SSE2__
+  if (rect.width * rect.rows >= kMinChunkBytes && rect.width >= 256) {
+    for (size_t row = 0; row < rect.rows; ++row, to += rect.to_pitch, from += rect.from_pitch) {
+      size_t done = (0 - reinterpret_cast<uintptr_t>(to)) % 16;
+      std::memcpy(to, from, done);
+      for (; done + 16 <= rect.width; done += 16)
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+      std::memcpy(to + done, from + done, rect.width - done);
+    }
+    return _mm_sfence();
+  }
+#endif
+  copy_rect(to, from, rect);
+}
 
 using PieceHandler = std::function<void(const Piece&, StagingRing::Lease&)>;
 
@@ -115,13 +137,13 @@ void copy_rows(Stream& stream, const Span& to, const Span& from, Rect rect) {
     if (DryRun::active() == nullptr) copy_rect(to.address(), from.address(), rect);
   } else if (from.is_pageable()) {
     stage_in(stream, to, rect, 1, [&](const Piece& piece, std::byte* slot) {
-      copy_rect(slot, from.address() + piece.offset(rect.from_pitch),
-                {piece.width, piece.rows, piece.width, rect.from_pitch});
+      copy_past_cache(slot, from.address() + piece.offset(rect.from_pitch),
+                      {piece.width, piece.rows, piece.width, rect.from_pitch});
     });
   } else if (to.is_pageable()) {
     stage_out(stream, from, rect, 1, [&](const Piece& piece, std::byte* slot) {
-      copy_rect(to.address() + piece.offset(rect.to_pitch), slot,
-                {piece.width, piece.rows, rect.to_pitch, piece.width});
+      copy_past_cache(to.address() + piece.offset(rect.to_pitch), slot,
+                      {piece.width, piece.rows, rect.to_pitch, piece.width});
     });
   } else if (reach(stream.device(), from) == Reach::kNone) {
     copy_through_host(stream, from.allocation()->home().outbound(), to, from, rect);

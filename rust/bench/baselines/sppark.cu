@@ -47,8 +47,8 @@ EXPORT int msm_run(void* context, point_t* result, affine_t* points, scalar_t* s
   if (on_host == 2)
     return msm.invoke(*result, static_cast<const affine_t*>(points), length, static_cast<const scalar_t*>(scalars))
         .code;
-  const dev_ptr_t<affine_t::mem_t> resident(reinterpret_cast<affine_t::mem_t*>(points));
-  using Points = const dev_ptr_t<affine_t::mem_t>&;
+  const dev_ptr_t<affine_t> resident(points);
+  using Points = const dev_ptr_t<affine_t>&;
   if (on_host == 1) return msm.invoke<Points, const scalar_t*>(*result, resident, length, scalars).code;
   return msm.invoke<Points, const dev_ptr_t<scalar_t>&>(*result, resident, length, dev_ptr_t<scalar_t>(scalars)).code;
 }
