@@ -1,4 +1,4 @@
-//! Writes the tables and charts of `docs/performance.md` from `docs/h100.tsv`, so that the two cannot disagree.
+//! Writes the tables and charts of the manual from `docs/h100.tsv`, so that they cannot disagree.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -71,12 +71,31 @@ fn chart(rows: &[&Row]) -> Outcome<String> {
     Ok(svg + "</svg>\n")
 }
 
-/// A line `<!-- table: PREFIX... -->` of the page is followed by the table of those cases, and `<!-- chart NAME: ... -->`
-/// by their chart.
-fn main() -> Outcome<()> {
-    let results = fs::read_to_string("docs/h100.tsv")?;
-    let rows = results.lines().skip(1).map(Row::parse).collect::<Outcome<Vec<_>>>()?;
-    let old = fs::read_to_string("docs/performance.md")?;
+/// The model of `docs/mpi.md`.
+fn projection(rows: &[Row]) -> Outcome<String> {
+    const SHARD_GIB: f64 = 0.5;
+    const LATENCY_MS: f64 = 0.2;
+    let ms = |case: &str| -> Outcome<f64> {
+        Ok(rows.iter().find(|row| row.case == case).ok_or(format!("no result for {case}"))?.ms.parse()?)
+    };
+    let msm = ms("msm/bls12-381/g1/2^24")? + ms("msm/bls12-381/g1/2^12")? + LATENCY_MS;
+    let staging = SHARD_GIB * (ms("copy/download/1GiB")? + ms("copy/upload/1GiB")?);
+    let mut text =
+        String::from("| GPUs | Size | MSM, ms | NTT at 12.5 GB/s, ms | NTT at 50 GB/s, ms |\n|--:|--:|--:|--:|--:|\n");
+    for log_gpus in 3..=6 {
+        let (gpus, log_size) = (f64::from(1 << log_gpus), 24 + log_gpus);
+        let local = ms("ntt/bls12-381/2^24")? * f64::from(log_size) / 24.0 + staging + LATENCY_MS;
+        let sent_megabytes = SHARD_GIB * f64::from(1 << 30) / 1e6 * (gpus - 1.0) / gpus;
+        let [slow, fast] = [12.5, 50.0].map(|link| local + sent_megabytes / link);
+        writeln!(text, "| {gpus} | 2^{log_size} | {msm:.0} | {slow:.0} | {fast:.0} |")?;
+    }
+    Ok(text)
+}
+
+/// A line `<!-- table: PREFIX... -->` is followed by the table of those cases, `<!-- chart NAME: PREFIX... -->` by their
+/// chart, and `<!-- projection: mpi -->` by the model. A prefix that ends in `$` is a whole name.
+fn refresh(path: &str, rows: &[Row]) -> Outcome<()> {
+    let old = fs::read_to_string(path)?;
     let mut lines = old.lines().peekable();
     let mut page = String::new();
     while let Some(line) = lines.next() {
@@ -86,14 +105,20 @@ fn main() -> Outcome<()> {
         else {
             continue;
         };
-        let chosen: Vec<_> =
-            rows.iter().filter(|row| prefixes.split(' ').any(|prefix| row.case.starts_with(prefix))).collect();
-        if let Some(name) = kind.strip_prefix("chart ") {
-            fs::write(format!("docs/{name}"), chart(&chosen)?)?;
-        } else {
-            while lines.next_if(|line| line.starts_with('|')).is_some() {}
-            page += &table(&chosen)?;
+        let is_chosen = |row: &&Row| prefixes.split(' ').any(|prefix| format!("{}$", row.case).starts_with(prefix));
+        let chosen: Vec<_> = rows.iter().filter(is_chosen).collect();
+        while lines.next_if(|line| line.starts_with('|')).is_some() {}
+        match kind.strip_prefix("chart ") {
+            Some(name) => fs::write(format!("docs/{name}"), chart(&chosen)?)?,
+            None if kind == "projection" => page += &projection(rows)?,
+            None => page += &table(&chosen)?,
         }
     }
-    Ok(fs::write("docs/performance.md", page)?)
+    Ok(fs::write(path, page)?)
+}
+
+fn main() -> Outcome<()> {
+    let results = fs::read_to_string("docs/h100.tsv")?;
+    let rows = results.lines().skip(1).map(Row::parse).collect::<Outcome<Vec<_>>>()?;
+    ["README.md", "docs/performance.md", "docs/mpi.md"].iter().try_for_each(|path| refresh(path, &rows))
 }
