@@ -83,11 +83,7 @@ target_link_libraries(zkstreams PRIVATE ${system_libraries})
 target_link_libraries(zkstreams_static INTERFACE ${system_libraries})
 target_include_directories(zkstreams INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/ffi/include>)
 
-install(TARGETS zkstreams EXPORT zkstreams INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS zkstreams_static)
-install(DIRECTORY ffi/include/ TYPE INCLUDE)
-install(EXPORT zkstreams NAMESPACE zkstreams:: FILE zkstreams-config.cmake
-  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/zkstreams)
+include(cmake/install.cmake)
 
 if(ZKSTREAMS_TESTS)
   add_subdirectory(tests)

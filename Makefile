@@ -6,6 +6,7 @@ PREFIX := $(CURDIR)/build/prefix
 CARGO_FLAGS := --release --locked --features zkstreams/shared
 BIN := target/release
 OUT ?= build/bench.tsv
+FUZZ_SECONDS ?= 60
 
 # The native library is built once, and every crate links that one.
 export ZKSTREAMS_LIB_DIR := $(PREFIX)/lib
@@ -16,7 +17,7 @@ export NVCC = $(shell scripts/find-nvcc)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test sanitize mpi-test lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo test sanitize fuzz mpi-test install-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 demo: programs
 	$(BIN)/zkstreams-demo
@@ -27,14 +28,26 @@ test: test-programs
 sanitize: programs
 	scripts/sanitize
 
-# Shared memory is the only transport, so the ranks stay on this host.
+fuzz:
+	scripts/setup build test fuzz
+	CC=clang-19 CXX=clang++-19 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DZKSTREAMS_TESTS=ON -DZKSTREAMS_CUDA=OFF \
+	  -DZKSTREAMS_BLS12_377=OFF -DZKSTREAMS_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1'
+	cmake --build build/fuzz --target zks_fuzz
+	mkdir -p build/fuzz/corpus
+	cd build/fuzz && setarch $$(uname -m) -R tests/zks_fuzz corpus -max_total_time=$(FUZZ_SECONDS) -len_control=0
+
 mpi-test: native
 	scripts/setup mpi
-	cargo build $(CARGO_FLAGS) -p zkstreams -p zkstreams-mpi --example check
-	for ranks in 1 2 3 4; do \
-	  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --timeout 120 --mca pml ob1 \
-	    --mca btl self,vader -n $$ranks $(BIN)/examples/check || exit; \
-	done
+	scripts/mpi-test $(CARGO_FLAGS)
+
+install-test: native
+	scripts/setup install
+	scripts/install-test
+
+all-archs:
+	scripts/setup build
+	cmake -S . -B build/all-archs -G Ninja --log-level=WARNING -DZKSTREAMS_CUDA_ARCHS=75,80,86,89,90,100,120
+	cmake --build build/all-archs
 
 lint: native
 	scripts/setup lint mpi
@@ -44,9 +57,10 @@ format:
 	scripts/setup lint
 	scripts/lint --fix
 
-bindings:
+bindings: native
 	scripts/setup lint
 	cargo run --quiet -p zkstreams-bindings write
+	scripts/list-abi >ffi/abi.txt
 
 vectors: programs
 	$(if $(DIR),,$(error name the folder: make vectors DIR=path))
@@ -76,7 +90,7 @@ programs: native
 	cargo build $(CARGO_FLAGS)
 
 test-programs: programs
-	cmake --build build/native --target zks_tests zks_c_client
+	cmake --build build/native --target zks_tests zks_c_client zks_strict_library
 	cargo test $(CARGO_FLAGS) --no-run
 
 baselines: configure

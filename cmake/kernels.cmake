@@ -50,6 +50,3 @@ endforeach()
 
 find_library(ZKSTREAMS_CUDART cudart_static HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 list(APPEND system_libraries ${ZKSTREAMS_CUDART} ${CMAKE_DL_LIBS} rt)
-# Whoever links libzkstreams.a needs this beside it.
-get_filename_component(cudart ${ZKSTREAMS_CUDART} REALPATH)
-install(FILES ${cudart} TYPE LIB RENAME libzkstreams_cudart.a)

@@ -5,38 +5,41 @@
 #include <atomic>
 #include <cstdio>
 
-#include "msm/bases.hpp"
-
 namespace zks::ffi {
 namespace {
 
 static_assert(static_cast<zks_status>(Status::kInvalidArgument) == ZKS_INVALID_ARGUMENT &&
-              static_cast<zks_status>(Status::kInternal) == ZKS_INTERNAL_ERROR);
+              static_cast<zks_status>(Status::kInvalidElement) == ZKS_INVALID_ELEMENT);
 
 // Plain data, so that reporting needs no memory and works while a thread is exiting.
 thread_local char last_message[1024];
 thread_local size_t last_index;
 
 std::atomic<bool> forked = false;
+std::atomic<bool> lost = false;
 
 zks_status report(Status status, const char* message) {
+  if (status == Status::kMustRestart) lost = true;
   std::snprintf(last_message, sizeof(last_message), "%s", message);
   return static_cast<zks_status>(status);
 }
 
 }  // namespace
 
-void check_not_forked() {
+void check_usable() {
   [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { forked = true; });
   if (forked.load(std::memory_order_relaxed)) {
     fail(Status::kMustRestart, "this process was forked after it used the library; it must restart through exec");
+  }
+  if (lost.load(std::memory_order_relaxed)) {
+    fail(Status::kMustRestart, "a device was lost in an earlier call; the process must restart");
   }
 }
 
 zks_status report_current_exception() noexcept {
   try {
     throw;
-  } catch (const InvalidPoint& error) {
+  } catch (const ErrorAt& error) {
     last_index = error.index();
     return report(error.status(), error.what());
   } catch (const Error& error) {

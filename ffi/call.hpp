@@ -6,21 +6,29 @@
 
 namespace zks::ffi {
 
-// Fails in a forked child, where the parent's threads, locks and GPU context are gone.
-void check_not_forked();
+// Fails in a forked child, where the parent's threads, locks and GPU context are gone, and after a device was lost.
+void check_usable();
 
 // Saves the current exception's message for zks_last_error.
 zks_status report_current_exception() noexcept;
 
+// For calls that only compute on the host, and so work whatever has happened.
 template <class Body>
-zks_status call(Body body) noexcept {
+zks_status pure_call(Body body) noexcept {
   try {
-    check_not_forked();
     body();
     return ZKS_OK;
   } catch (...) {
     return report_current_exception();
   }
+}
+
+template <class Body>
+zks_status call(Body body) noexcept {
+  return pure_call([&] {
+    check_usable();
+    body();
+  });
 }
 
 }  // namespace zks::ffi

@@ -7,29 +7,29 @@ using namespace zks::ffi;
 
 using ListHandles = Handles<zks_index_list, IndexList>;
 
-zks_status zks_scatter(zks_span source, size_t item_bytes, zks_distribution distribution, zks_spans shards) {
+zks_status zks_scatter(zks_spans shards, zks_span source, size_t item_bytes, zks_distribution distribution) {
   return call([&] {
     scatter(span_of(source, "source"), {item_bytes, choice<Distribution::kCyclic>(distribution, "distribution")},
             spans_of(shards, "shards"));
   });
 }
 
-zks_status zks_gather(zks_spans shards, size_t item_bytes, zks_distribution distribution, zks_span destination) {
+zks_status zks_gather(zks_span destination, zks_spans shards, size_t item_bytes, zks_distribution distribution) {
   return call([&] {
     gather(spans_of(shards, "shards"), {item_bytes, choice<Distribution::kCyclic>(distribution, "distribution")},
            span_of(destination, "destination"));
   });
 }
 
-zks_status zks_broadcast(zks_span source, zks_spans replicas) {
+zks_status zks_broadcast(zks_spans replicas, zks_span source) {
   return call([&] { broadcast(span_of(source, "source"), spans_of(replicas, "replicas")); });
 }
 
-zks_status zks_all_gather(zks_spans shards, zks_spans replicas) {
+zks_status zks_all_gather(zks_spans replicas, zks_spans shards) {
   return call([&] { all_gather(spans_of(shards, "shards"), spans_of(replicas, "replicas")); });
 }
 
-zks_status zks_all_to_all(zks_spans sources, zks_spans destinations) {
+zks_status zks_all_to_all(zks_spans destinations, zks_spans sources) {
   return call([&] { all_to_all(spans_of(sources, "sources"), spans_of(destinations, "destinations")); });
 }
 
@@ -46,13 +46,13 @@ zks_status zks_index_list_destroy(zks_index_list list) {
   return call([&] { ListHandles::remove(list, "list"); });
 }
 
-zks_status zks_scatter_indexed(zks_span source, size_t item_bytes, zks_index_list list, zks_spans shards) {
+zks_status zks_scatter_indexed(zks_spans shards, zks_span source, size_t item_bytes, zks_index_list list) {
   return call([&] {
     scatter_indexed(span_of(source, "source"), *ListHandles::get(list, "list"), item_bytes, spans_of(shards, "shards"));
   });
 }
 
-zks_status zks_gather_indexed(zks_spans shards, size_t item_bytes, zks_index_list list, zks_span destination) {
+zks_status zks_gather_indexed(zks_span destination, zks_spans shards, size_t item_bytes, zks_index_list list) {
   return call([&] {
     gather_indexed(spans_of(shards, "shards"), *ListHandles::get(list, "list"), item_bytes,
                    span_of(destination, "destination"));

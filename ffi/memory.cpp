@@ -2,6 +2,7 @@
 #include "arguments.hpp"
 #include "runtime/segment.hpp"
 #include "runtime/transfer.hpp"
+#include "runtime/wiping.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -79,12 +80,11 @@ zks_status zks_span_reach(zks_stream stream, zks_span memory, zks_reach* reach) 
   });
 }
 
-zks_status zks_memory_usage(zks_stream stream, size_t* used, size_t* peak, size_t* limit) {
+zks_status zks_memory_describe(zks_stream stream, zks_memory_usage* usage) {
   return call([&] {
-    const MemoryUsage usage = stream_of(stream)->device().usage();
-    required(used, "used") = usage.used;
-    required(peak, "peak") = usage.peak;
-    required(limit, "limit") = usage.limit;
+    const MemoryUsage from = stream_of(stream)->device().usage();
+    zks_memory_usage& to = sized(usage, "usage");
+    to = {to.struct_size, from.used, from.peak, from.limit};
   });
 }
 
@@ -98,6 +98,14 @@ zks_status zks_memory_reset_peak(zks_stream stream) {
 
 zks_status zks_memory_trim(zks_stream stream) {
   return call([&] { stream_of(stream)->device().trim(); });
+}
+
+zks_status zks_set_wiping(zks_wiping wiping) {
+  return call([&] { set_wiping(choice<Wiping::kOnRelease>(wiping, "wiping")); });
+}
+
+zks_status zks_dry_run_is_active(uint32_t* active) {
+  return pure_call([&] { required(active, "active") = DryRun::active() != nullptr ? 1 : 0; });
 }
 
 zks_status zks_dry_run_begin() { return call(DryRun::begin); }

@@ -25,7 +25,7 @@ PendingMsm start(zks_streams streams, const zks_msm_request& given) {
            .scalars = scalars,
            .form = form_of(given.form),
            .batch = given.batch,
-           .own_bases = choice<ZKS_BASES_SEPARATE>(given.sharing, "sharing") == ZKS_BASES_SEPARATE,
+           .own_bases = choice<ZKS_SHARING_SEPARATE>(given.sharing, "sharing") == ZKS_SHARING_SEPARATE,
            .scratch_limit = given.scratch_limit}};
 }
 
@@ -78,8 +78,8 @@ zks_status zks_pending_destroy(zks_pending pending) {
   return call([&] { PendingHandles::remove(pending, "pending"); });
 }
 
-zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars,
-                          zks_scalar_form form, zks_span output) {
+zks_status zks_fixed_base(zks_stream stream, zks_group group, zks_span output, const void* base, size_t size,
+                          zks_span scalars, zks_scalar_form form) {
   return call([&] {
     multiply_fixed_base(*stream_of(stream), GroupId{group}, span_of(output, "output"),
                         find_host_span(base, size, "base"), span_of(scalars, "scalars"), form_of(form));

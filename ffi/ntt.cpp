@@ -9,26 +9,28 @@ using namespace zks::ffi;
 
 namespace {
 
-NttPlan plan_of(const zks_ntt_plan* pointer) {
+Direction direction_of(zks_direction direction) { return choice<Direction::kInverse>(direction, "direction"); }
+
+NttPlan plan_of(const zks_ntt_plan* pointer, zks_direction direction) {
   const zks_ntt_plan& plan = options(pointer, "plan");
+  const Order coefficients = choice<Order::kBitReversed>(plan.coefficient_order, "coefficient_order");
+  const Order evaluations = choice<Order::kBitReversed>(plan.evaluation_order, "evaluation_order");
   return {{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)},
-          {choice<Order::kBitReversed>(plan.input_order, "input_order"),
-           choice<Order::kBitReversed>(plan.output_order, "output_order")},
+          direction_of(direction) == Direction::kForward ? Orders{coefficients, evaluations}
+                                                         : Orders{evaluations, coefficients},
           {choice<Major::kRow>(plan.major, "major"), plan.columns, plan.input_stride, plan.output_stride}};
 }
 
-Direction direction_of(zks_direction direction) { return choice<Direction::kInverse>(direction, "direction"); }
-
 ShardedPlan sharded_plan_of(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
                             size_t shards) {
-  return ShardedPlan::from(plan_of(plan), direction_of(direction),
+  return ShardedPlan::from(plan_of(plan, direction), direction_of(direction),
                            choice<Distribution::kCyclic>(coefficients, "coefficients"), shards);
 }
 
 }  // namespace
 
 zks_status zks_ntt_plan_init(zks_field field, uint32_t log_size, zks_ntt_plan* plan) {
-  return call([&] {
+  return pure_call([&] {
     const Domain domain = Domain::standard(FieldId{field}, log_size);
     const size_t size = sized(plan, "plan").struct_size;
     std::memset(plan, 0, size);
@@ -42,26 +44,29 @@ zks_status zks_ntt_plan_init(zks_field field, uint32_t log_size, zks_ntt_plan* p
 }
 
 zks_status zks_ntt_plan_check(const zks_ntt_plan* plan) {
-  return call([&] { plan_of(plan).domain.check(); });
+  return pure_call([&] { plan_of(plan, ZKS_DIRECTION_FORWARD).domain.check(); });
 }
 
 zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output,
                    zks_span input) {
   return call([&] {
-    zks::transform(streams_of(streams), plan_of(plan), direction_of(direction), span_of(output, "output"),
+    zks::transform(streams_of(streams), plan_of(plan, direction), direction_of(direction), span_of(output, "output"),
                    span_of(input, "input"));
   });
 }
 
-zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output,
-                   zks_span input) {
+zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_order input_order,
+                   zks_span output, zks_span input) {
   return call([&] {
-    extend(streams_of(streams), plan_of(plan), log_blowup, span_of(output, "output"), span_of(input, "input"));
+    NttPlan extension = plan_of(plan, ZKS_DIRECTION_FORWARD);
+    extension.orders.input = choice<Order::kBitReversed>(input_order, "input_order");
+    extend(streams_of(streams), extension, log_blowup, span_of(output, "output"), span_of(input, "input"));
   });
 }
 
 zks_status zks_ntt_columns(const zks_ntt_plan* plan, zks_direction direction, zks_spans shards) {
-  return call([&] { transform_columns(spans_of(shards, "shards"), plan_of(plan), direction_of(direction)); });
+  return call(
+      [&] { transform_columns(spans_of(shards, "shards"), plan_of(plan, direction), direction_of(direction)); });
 }
 
 zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
@@ -73,7 +78,7 @@ zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zk
 
 zks_status zks_ntt_step_count(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
                               size_t shards, size_t* count) {
-  return call([&] { required(count, "count") = sharded_plan_of(plan, direction, coefficients, shards).steps(); });
+  return pure_call([&] { required(count, "count") = sharded_plan_of(plan, direction, coefficients, shards).steps(); });
 }
 
 zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_direction direction,

@@ -1,7 +1,7 @@
 // What callers need to run their own kernels.
 #include "arguments.hpp"
 #include "runtime/append_vector.hpp"
-#include "runtime/operation.hpp"
+#include "runtime/foreign_work.hpp"
 #include "runtime/transfer.hpp"
 
 using namespace zks;
@@ -9,42 +9,23 @@ using namespace zks::ffi;
 
 using AppendHandles = Handles<zks_append_vector, AppendVector>;
 
-namespace {
+using WorkHandles = Handles<zks_work, ForeignWork>;
 
-class Declared {
- public:
-  Declared(const Stream& stream, std::span<const zks_access> declared) {
-    if (DryRun::active() != nullptr) fail(Status::kUnsupported, "a caller's own work cannot be part of a dry run");
-    spans_.reserve(declared.size());
-    for (const zks_access& access : declared) {
-      const Span& span = spans_.emplace_back(span_of(access.span, "an access"));
-      if (reach(stream.device(), span) != Reach::kPeer) check_kernel_operand(stream, span, 1, "an access");
-      accesses_.push_back({span, choice<Mode::kWrite>(access.mode, "an access's mode")});
-    }
-  }
-
-  std::span<const Access> accesses() const { return accesses_; }
-
- private:
-  std::vector<Span> spans_;
-  std::vector<Access> accesses_;
-};
-
-}  // namespace
-
-zks_status zks_work_begin(zks_stream stream, const zks_access* accesses, size_t count) {
+zks_status zks_work_begin(zks_stream stream, const zks_access* accesses, size_t count, zks_work* work) {
   return call([&] {
-    const std::shared_ptr<Stream> on = stream_of(stream);
-    acquire(*on, Declared(*on, array(accesses, count, "accesses")).accesses(), Length::kLong);
-    on->driver().begin_foreign_work(on->ref());
+    zks_work& handle = required(work, "work");
+    std::vector<std::pair<Span, Mode>> declared;
+    for (const zks_access& access : array(accesses, count, "accesses")) {
+      declared.emplace_back(span_of(access.span, "an access"), choice<Mode::kWrite>(access.mode, "an access's mode"));
+    }
+    handle = WorkHandles::add(std::make_shared<ForeignWork>(*stream_of(stream), std::move(declared)));
   });
 }
 
-zks_status zks_work_end(zks_stream stream, const zks_access* accesses, size_t count) {
+zks_status zks_work_end(zks_work work) {
   return call([&] {
-    const std::shared_ptr<Stream> on = stream_of(stream);
-    on->driver().end_foreign_work();
-    record(*on, Declared(*on, array(accesses, count, "accesses")).accesses());
+    WorkHandles::get(work, "work")->check_thread();
+    WorkHandles::remove(work, "work");
   });
 }
 

@@ -62,11 +62,11 @@ zks_status zks_streams_wait(zks_streams waiters, zks_streams sources) {
 }
 
 zks_status zks_active_count(size_t available, size_t items, size_t per_gpu, size_t* count) {
-  return call([&] { required(count, "count") = active_count(available, items, per_gpu); });
+  return pure_call([&] { required(count, "count") = active_count(available, items, per_gpu); });
 }
 
 zks_status zks_shard_length(size_t items, size_t shards, size_t index, size_t* length) {
-  return call([&] {
+  return pure_call([&] {
     if (index >= shards) fail(Status::kInvalidArgument, "index ", index, " is not below ", shards, " shards");
     required(length, "length") = even_shard(items, shards, index).size;
   });

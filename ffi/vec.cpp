@@ -19,8 +19,8 @@ zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_sp
   });
 }
 
-zks_status zks_vec_mul_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
-                              const zks_element* start, const zks_element* base, zks_order order) {
+zks_status zks_vec_mul_by_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
+                                 const zks_element* start, const zks_element* base, zks_order order) {
   return call([&] {
     multiply_by_powers(*stream_of(stream), FieldId{field}, span_of(output, "output"), span_of(input, "input"),
                        element_of(start, "start"), element_of(base, "base"),
@@ -28,7 +28,7 @@ zks_status zks_vec_mul_powers(zks_stream stream, zks_field field, zks_span outpu
   });
 }
 
-zks_status zks_vec_invert(zks_stream stream, zks_field field, zks_span output, zks_span input) {
+zks_status zks_vec_batch_inverse(zks_stream stream, zks_field field, zks_span output, zks_span input) {
   return call(
       [&] { invert_elements(*stream_of(stream), FieldId{field}, span_of(output, "output"), span_of(input, "input")); });
 }
@@ -47,16 +47,16 @@ zks_status zks_vec_transpose(zks_stream stream, zks_field field, zks_span output
   });
 }
 
-zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span coefficients, const zks_element* point,
-                            zks_span value) {
+zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span value, zks_span coefficients,
+                            const zks_element* point) {
   return call([&] {
     evaluate(*stream_of(stream), FieldId{field}, span_of(coefficients, "coefficients"), element_of(point, "point"),
              span_of(value, "value"));
   });
 }
 
-zks_status zks_vec_divide(zks_stream stream, zks_field field, zks_span quotient, zks_span coefficients,
-                          const zks_element* point, zks_span remainder) {
+zks_status zks_vec_divide_by_linear(zks_stream stream, zks_field field, zks_span quotient, zks_span remainder,
+                                    zks_span coefficients, const zks_element* point) {
   return call([&] {
     divide_by_linear(*stream_of(stream), FieldId{field}, span_of(quotient, "quotient"),
                      span_of(coefficients, "coefficients"), element_of(point, "point"),

@@ -3,8 +3,9 @@ find_package(GTest REQUIRED)
 set(ZKSTREAMS_ORACLE "" CACHE FILEPATH "liboracle.a, built from rust/oracle")
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
+list(APPEND test_sources abi/arguments.cpp abi/random_calls.cpp)
 if(ZKSTREAMS_CUDA)
-  list(APPEND test_sources driver/current_device.cpp)
+  list(APPEND test_sources driver/current_device.cpp driver/cuda_errors.cpp)
 endif()
 add_executable(zks_tests EXCLUDE_FROM_ALL ${test_sources} ${objects})
 target_include_directories(zks_tests PRIVATE .)
@@ -13,6 +14,19 @@ target_link_libraries(zks_tests PRIVATE zks_options GTest::gtest_main ${ZKSTREAM
 # The tests' own code is not worth optimising; the library's is.
 target_compile_options(zks_tests PRIVATE -O0)
 target_precompile_headers(zks_tests PRIVATE support/rig.hpp)
+
+# Stands in for libzkstreams.so, from a folder of its own.
+add_library(zks_strict_library SHARED EXCLUDE_FROM_ALL faulty/strict_library.cpp support/strict_driver.cpp ${objects})
+set_target_properties(zks_strict_library PROPERTIES OUTPUT_NAME zkstreams SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY strict)
+target_include_directories(zks_strict_library PRIVATE .)
+target_link_libraries(zks_strict_library PRIVATE zks_options GTest::gtest ${system_libraries})
+target_link_options(zks_strict_library PRIVATE LINKER:--wrap=_ZN3zks15make_cpu_driverEv LINKER:--version-script=${PROJECT_SOURCE_DIR}/ffi/exports.map)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_executable(zks_fuzz EXCLUDE_FROM_ALL abi/fuzz_target.cpp abi/arguments.cpp abi/random_calls.cpp ${objects})
+  target_include_directories(zks_fuzz PRIVATE .)
+  target_link_libraries(zks_fuzz PRIVATE zks_options ${system_libraries} -fsanitize=fuzzer)
+endif()
 
 add_executable(zks_c_client EXCLUDE_FROM_ALL c_client.c)
 target_compile_options(zks_c_client PRIVATE -std=c99 -pedantic -Wall -Wextra -Werror)

@@ -53,7 +53,7 @@ static void commit(zks_backend backend) {
   OK(zks_copy(members[0], poly, span(values, sizeof(values), ZKS_MEMORY_HOST)));
   zks_ntt_plan plan = {.struct_size = sizeof(plan)};
   OK(zks_ntt_plan_init(ZKS_FIELD_BN254, LOG_SIZE, &plan));
-  OK(zks_ntt(streams, &plan, ZKS_INVERSE, poly, poly));
+  OK(zks_ntt(streams, &plan, ZKS_DIRECTION_INVERSE, poly, poly));
 
   zks_msm_request request = {.struct_size = sizeof(request),
                              .group = ZKS_GROUP_BN254_G1,
@@ -67,16 +67,16 @@ static void commit(zks_backend backend) {
   request.length = SIZE;
   OK(zks_msm(streams, &request, &sum, sizeof(sum)));
   uint8_t bytes[sizeof(point)];
-  OK(zks_points_to_bytes(ZKS_GROUP_BN254_G1, ZKS_BIG_ENDIAN, &sum, sizeof(sum), bytes));
+  OK(zks_points_to_bytes(ZKS_GROUP_BN254_G1, ZKS_BIG_ENDIAN, bytes, &sum, sizeof(sum)));
   REQUIRE(memcmp(bytes, doubled_x, sizeof(doubled_x)) == 0);
 
   const zks_buffer wrong_type = {bases.id};
   REQUIRE(zks_buffer_destroy(wrong_type) == ZKS_INVALID_HANDLE);
-  REQUIRE(zks_ntt(streams, NULL, ZKS_FORWARD, poly, poly) == ZKS_INVALID_ARGUMENT);
+  REQUIRE(zks_ntt(streams, NULL, ZKS_DIRECTION_FORWARD, poly, poly) == ZKS_INVALID_ARGUMENT);
   REQUIRE(zks_ntt(streams, &plan, 2, poly, poly) == ZKS_INVALID_ARGUMENT);
   OK(zks_buffer_destroy(buffer));
   REQUIRE(zks_buffer_destroy(buffer) == ZKS_INVALID_HANDLE);
-  REQUIRE(zks_ntt(streams, &plan, ZKS_FORWARD, poly, poly) == ZKS_INVALID_ARGUMENT);
+  REQUIRE(zks_ntt(streams, &plan, ZKS_DIRECTION_FORWARD, poly, poly) == ZKS_INVALID_ARGUMENT);
   OK(zks_stream_destroy(members[0]));
   OK(zks_stream_destroy(members[1]));
   OK(zks_bases_destroy(bases));

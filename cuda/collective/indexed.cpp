@@ -138,7 +138,7 @@ Span IndexList::on(Stream& stream) {
   const std::lock_guard lock(mutex_);
   const auto found = uploaded_.find(&stream.device());
   if (found != uploaded_.end()) return found->second;
-  Span copied = Span::allocate(stream, indexes_.size() * sizeof(size_t));
+  Span copied = Span::allocate(*stream.device().cache().home(), indexes_.size() * sizeof(size_t));
   copy(stream, copied, Span::pageable(indexes_.data(), copied.size()));
   if (DryRun* dry_run = DryRun::active()) {
     dry_run->table(this, std::to_string(stream.device().ordinal())) = copied.shared_allocation();

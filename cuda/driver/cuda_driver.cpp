@@ -57,12 +57,12 @@ class ContextScope {
   CUcontext previous_ = current();
 };
 
-struct ForeignWork {
+struct ForeignScope {
   ContextScope scope;
-  ForeignWork* outer;
+  ForeignScope* outer;
 };
 
-thread_local ForeignWork* foreign_work = nullptr;
+thread_local ForeignScope* foreign_work = nullptr;
 
 class CudaDriver final : public Driver {
  public:
@@ -239,7 +239,7 @@ class CudaDriver final : public Driver {
   }
 
   void begin_foreign_work(StreamRef stream) override {
-    foreign_work = new ForeignWork{enter(stream.device), foreign_work};
+    foreign_work = new ForeignScope{enter(stream.device), foreign_work};
   }
 
   void end_foreign_work() override {

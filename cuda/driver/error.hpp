@@ -21,6 +21,7 @@ enum class Status : uint8_t {
   kDeviceFailure,
   kMustRestart,
   kInternal,
+  kInvalidElement,
 };
 
 class Error : public std::runtime_error {
@@ -30,6 +31,16 @@ class Error : public std::runtime_error {
 
  private:
   Status status_;
+};
+
+// An Error about one item of an array.
+class ErrorAt : public Error {
+ public:
+  ErrorAt(Status status, size_t index, const std::string& message) : Error(status, message), index_(index) {}
+  size_t index() const { return index_; }
+
+ private:
+  size_t index_;
 };
 
 // Throws an error whose message is the parts in a row. It should name the argument and the values involved.
@@ -44,6 +55,17 @@ inline size_t checked_product(size_t a, size_t b, const char* what) {
   size_t product = 0;
   if (__builtin_mul_overflow(a, b, &product)) fail(Status::kInvalidArgument, what, ": ", a, " * ", b, " overflows");
   return product;
+}
+
+// Runs steps that overwrite their input. A lack of memory promises intact inputs, so here it must not be called that.
+template <class Steps>
+void overwriting_input(Steps&& steps) {
+  try {
+    steps();
+  } catch (const Error& error) {
+    if (error.status() != Status::kOutOfMemory) throw;
+    fail(Status::kDeviceFailure, "the data may be partly overwritten: ", error.what());
+  }
 }
 
 // Runs a step that has nobody to report to, as in a destructor, and says whether it worked.

@@ -86,17 +86,4 @@ ZKS_INLINE void atomic_min(uint64_t* least, uint64_t value) {
 #endif
 }
 
-// Starts fetching a value that will be read soon.
-template <class T>
-ZKS_INLINE void prefetch_value(const T* address) {
-  ZKS_UNROLL
-  for (size_t offset = 0; offset < sizeof(T); offset += 64) {
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(reinterpret_cast<const char*>(address) + offset));
-#else
-    __builtin_prefetch(reinterpret_cast<const char*>(address) + offset);
-#endif
-  }
-}
-
 }  // namespace zks

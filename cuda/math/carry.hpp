@@ -69,6 +69,17 @@ class Carry {
   uint32_t flag_ = 0;
 };
 
+// (high:low) = a * b.
+ZKS_INLINE void wide_multiply(uint32_t& low, uint32_t& high, uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .b64 t; mul.wide.u32 t, %2, %3; mov.b64 {%0, %1}, t; }" : "=r"(low), "=r"(high) : "r"(a), "r"(b));
+#else
+  const uint64_t product = uint64_t{a} * b;
+  low = static_cast<uint32_t>(product);
+  high = static_cast<uint32_t>(product >> 32);
+#endif
+}
+
 ZKS_INLINE constexpr Link link_at(int position) { return position == 0 ? Link::kFirst : Link::kNext; }
 
 }  // namespace zks

@@ -51,11 +51,11 @@ using Fields = Catalog<Listed<bn254::Fr, 1, ZKS_WITH_BN254>,          //
                        Listed<BabyBear, 5, ZKS_WITH_BABYBEAR>,        //
                        Listed<KoalaBear, 6, ZKS_WITH_KOALABEAR>>;
 
-using Groups = Catalog<Listed<bn254::G1, 1, ZKS_WITH_BN254>,          //
-                       Listed<bn254::G2, 2, ZKS_WITH_BN254>,          //
-                       Listed<bls12_381::G1, 3, ZKS_WITH_BLS12_381>,  //
-                       Listed<bls12_381::G2, 4, ZKS_WITH_BLS12_381>,  //
-                       Listed<bls12_377::G1, 5, ZKS_WITH_BLS12_377>,  //
-                       Listed<bls12_377::G2, 6, ZKS_WITH_BLS12_377>>;
+using Groups = Catalog<Listed<bn254::G1, 101, ZKS_WITH_BN254>,          //
+                       Listed<bn254::G2, 102, ZKS_WITH_BN254>,          //
+                       Listed<bls12_381::G1, 103, ZKS_WITH_BLS12_381>,  //
+                       Listed<bls12_381::G2, 104, ZKS_WITH_BLS12_381>,  //
+                       Listed<bls12_377::G1, 105, ZKS_WITH_BLS12_377>,  //
+                       Listed<bls12_377::G2, 106, ZKS_WITH_BLS12_377>>;
 
 }  // namespace zks

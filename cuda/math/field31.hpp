@@ -37,10 +37,17 @@ struct Field31 {
   ZKS_INLINE Field31 operator-() const { return zero() - *this; }
 
   ZKS_INLINE Field31 operator*(Field31 other) const {
-    const uint64_t product = uint64_t{value} * other.value;
-    const uint32_t m = static_cast<uint32_t>(product) * kNegatedInverse;
-    return reduced(static_cast<uint32_t>((product + uint64_t{m} * kP) >> 32));
+    uint32_t low = 0;
+    uint32_t high = 0;
+    wide_multiply(low, high, value, other.value);
+    Carry().multiply_add(Link::kFirst, low, high, low * kNegatedInverse, kP);
+    return reduced(high);
   }
+
+  // A loose value is below 2p, which `times` and `divided_by_pow2` accept.
+  ZKS_INLINE Field31 loose_sum(Field31 other) const { return {value + other.value}; }
+  ZKS_INLINE Field31 loose_difference(Field31 other) const { return {value - other.value + kP}; }
+  ZKS_INLINE Field31 tightened() const { return reduced(value); }
 
   ZKS_INLINE Field31 square() const { return *this * *this; }
   ZKS_INLINE Field31 inverse() const { return fermat_inverse(*this); }

@@ -44,6 +44,11 @@ struct Goldilocks {
   ZKS_INLINE Goldilocks square() const { return *this * *this; }
   ZKS_INLINE Goldilocks inverse() const { return fermat_inverse(*this); }
 
+  // There is no spare bit for loose values.
+  ZKS_INLINE Goldilocks loose_sum(Goldilocks other) const { return *this + other; }
+  ZKS_INLINE Goldilocks loose_difference(Goldilocks other) const { return *this - other; }
+  ZKS_INLINE Goldilocks tightened() const { return *this; }
+
   // Twiddles carry a factor 2^64, because Montgomery's reduction is the cheapest here and ends below p.
   ZKS_INLINE Goldilocks as_twiddle() const { return times({kRSquared}); }
 

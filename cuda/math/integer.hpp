@@ -74,6 +74,14 @@ struct alignas(8) Integer {
     return differing == 0;
   }
 
+  // The low half for 0, and the high half for 1.
+  ZKS_INLINE auto half(int which) const {
+    Integer<N / 2> part;
+    ZKS_UNROLL
+    for (int i = 0; i < N / 2; ++i) part.word[i] = word[which * (N / 2) + i];
+    return part;
+  }
+
   // The i-th 64-bit limb.
   ZKS_INLINE uint64_t limb(int i) const { return load<uint64_t>(&word[2 * i]); }
   ZKS_INLINE void set_limb(int i, uint64_t value) { store(&word[2 * i], value); }

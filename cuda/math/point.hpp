@@ -31,14 +31,16 @@ struct Xyzz {
 
   ZKS_INLINE bool is_infinity() const { return zz.is_zero(); }
 
-  // Eight products and two squares.
-  ZKS_KERNEL_INLINE void add(const Affine<F>& other) {
+  // Eight products and two squares; four products fewer if this point is known to be infinity or to have zz = 1.
+  ZKS_KERNEL_INLINE void add(const Affine<F>& other, bool is_affine = false) {
     if (other.is_infinity()) return;
     if (is_infinity()) {
       *this = {other.x, other.y, F::one(), F::one()};
       return;
     }
-    add_differences(other.x * zz - x, other.y * zzz - y);
+    Affine<F> scaled = other;
+    if (!is_affine) scaled = {other.x * zz, other.y * zzz};
+    add_differences(scaled.x - x, scaled.y - y, is_affine);
   }
 
   // Twelve products and two squares.
@@ -79,16 +81,21 @@ struct Xyzz {
 
  private:
   // Adds the point (x + dx, y + dy) over this point's denominators.
-  ZKS_KERNEL_INLINE void add_differences(const F& dx, const F& dy) {
+  ZKS_KERNEL_INLINE void add_differences(const F& dx, const F& dy, bool is_affine = false) {
     if (dx.is_zero()) [[unlikely]] {
       *this = dy.is_zero() ? doubled() : infinity();
       return;
     }
     const F dx2 = dx.square();
-    zz = zz * dx2;
     const F q = x * dx2;
     const F dx3 = dx * dx2;
-    zzz = zzz * dx3;
+    if (is_affine) {
+      zz = dx2;
+      zzz = dx3;
+    } else {
+      zz = zz * dx2;
+      zzz = zzz * dx3;
+    }
     x = dy.square() - dx3 - q - q;
     y = F::product_sum(dy, q - x, -y, dx3);
   }

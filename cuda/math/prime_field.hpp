@@ -30,6 +30,8 @@ template <class P, Range kRange = Range::kCanonical, Code kCode = Code::kCalled>
 struct PrimeField {
   using Params = P;
   using Int = Integer<kWordsOf<P>>;
+  using Wide = Integer<2 * kWordsOf<P>>;
+  using Split = SplitFactor<kWordsOf<P>>;
   using Inline = PrimeField<P, kRange, Code::kInline>;
   using Called = PrimeField<P, kRange, Code::kCalled>;
 
@@ -83,7 +85,7 @@ struct PrimeField {
   }
 
   ZKS_INLINE PrimeField square() const {
-    if constexpr (kInlined && kLazy) return {Montgomery<P>::square(value)};
+    if constexpr (kInlined && kLazy) return {Montgomery32<P>::square(value)};
     return *this * *this;
   }
 
@@ -91,18 +93,52 @@ struct PrimeField {
   ZKS_INLINE static PrimeField product_sum(const PrimeField& a, const PrimeField& b, const PrimeField& c,
                                            const PrimeField& d) {
     if constexpr (kInlined && kLazy) {
-      const Int sum = Montgomery<P>::product_sum(a.value, b.value, c.value, d.value);
-      return {kHeadroom >= 8 ? sum : reduce_once(sum, bound())};
+      return lazy_sum(Montgomery32<P>::product_sum(a.value, b.value, c.value, d.value));
     }
     return a * b + c * d;
+  }
+
+  // Products may be combined before they are reduced: up to two added, or up to a quarter of R / p subtracted from one.
+  ZKS_INLINE static Wide wide_product(const Int& a, const Int& b) { return Montgomery<P>::wide_product(a, b); }
+
+  ZKS_INLINE static PrimeField from_sum(const Wide& sum) { return lazy_sum(reduce_wide(sum)); }
+
+  ZKS_INLINE static PrimeField from_difference(const Wide& difference) {
+    const Int reduced = reduce_wide(difference);
+    return {wrapping_add(reduced, select(0 - (reduced.word[kWords - 1] >> 31), modulus(), Int{}))};
   }
 
   // Zero gives zero. Inverting the stored aR gives 1 / (aR), which lacks two factors R.
   ZKS_INLINE PrimeField inverse() const { return from_plain(from_plain(GcdInverse<P>::of(canonical().value)).value); }
 
+  // A loose value is below 2p, which `times` accepts.
+  ZKS_INLINE PrimeField loose_sum(const PrimeField& other) const { return {wrapping_add(value, other.value)}; }
+
+  ZKS_INLINE PrimeField loose_difference(const PrimeField& other) const {
+    uint32_t borrow = 0;
+    return {wrapping_sub(wrapping_add(value, modulus()), other.value, borrow)};
+  }
+
+  ZKS_INLINE PrimeField tightened() const { return {reduce_once(value, modulus())}; }
+
   // The form that `times` multiplies by; fields that store plain values make it differ.
   ZKS_INLINE PrimeField as_twiddle() const { return *this; }
   ZKS_INLINE PrimeField times(const PrimeField& twiddle) const { return twiddle * *this; }
+
+  // The same with a third fewer multiplications, from a form that is several times larger.
+  ZKS_INLINE PrimeField times(const Split& twiddle) const {
+    return {reduce_once(Montgomery<P>::split_product(value, twiddle), modulus())};
+  }
+
+  ZKS_INLINE Split as_split() const {
+    Split split;
+    PrimeField part = PrimeField{power_of_word(Split::kDroppedWords)} * *this;
+    for (Int& limb : split.for_limb) {
+      limb = part.value;
+      part = part * from_plain(power_of_word(2));
+    }
+    return split;
+  }
 
   // Divides by 2^bits, for bits < 64, with a fraction of the multiplications of a product.
   ZKS_INLINE PrimeField divided_by_pow2(uint32_t bits) const {
@@ -116,9 +152,24 @@ struct PrimeField {
   static constexpr bool kInlined = kOnDevice && kCode == Code::kInline;
   static constexpr Int kR = power_of_two<P>(32 * kWords);
   static constexpr Int kRSquared = power_of_two<P>(64 * kWords);
-  // R / p, rounded down. A lazy sum of two products holds 2p + 2p + p on the way.
-  static constexpr uint64_t kHeadroom = pow2(32) / (uint64_t{P::kModulus.word[kWords - 1]} + 1);
-  static_assert(kHeadroom >= (kLazy ? 5 : 2));
+  // A lazy sum of two products holds 2p + 2p + p on the way.
+  static_assert(kHeadroomOf<P> >= (kLazy ? 5 : 2));
+
+  ZKS_INLINE static Int reduce_wide(const Wide& wide) {
+    static_assert(kLazy);
+    return wrapping_add(Montgomery<P>::reduce(wide.half(0)), wide.half(1));
+  }
+
+  // From the reduced sum of two products.
+  ZKS_INLINE static PrimeField lazy_sum(const Int& sum) {
+    return {kHeadroomOf<P> > 8 ? sum : reduce_once(sum, bound())};
+  }
+
+  ZKS_INLINE static Int power_of_word(int exponent) {
+    Int power{};
+    power.word[exponent] = 1;
+    return power;
+  }
 
   ZKS_INLINE static constexpr Int bound() {
     constexpr Int kBound = kLazy ? modulus().doubled() : modulus();

@@ -100,10 +100,6 @@ struct SumPiecesInPairs : HotLoop<G> {
         const Operand b = operand(row, 2 * i + 1);
         const F ax = load(&a.address->x);
         const F bx = load(&b.address->x);
-        if (2 * i + 3 < row.length) {
-          prefetch_value(&operand(row, 2 * i + 2).address->x);
-          prefetch_value(&operand(row, 2 * i + 3).address->x);
-        }
         F denominator = bx - ax;
         if (is_special(ax, bx, denominator)) [[unlikely]] {
           denominator = special_denominator(fetch(a), fetch(b), denominator);
@@ -120,11 +116,6 @@ struct SumPiecesInPairs : HotLoop<G> {
       for (uint32_t i = row.length / 2; i-- > 0;) {
         const Affine<F> a = fetch(operand(row, 2 * i));
         const Affine<F> b = fetch(operand(row, 2 * i + 1));
-        if (i > 0) {
-          prefetch_value(operand(row, 2 * i - 2).address);
-          prefetch_value(operand(row, 2 * i - 1).address);
-          prefetch_value(&row.out[(i - 1) * threads].x);
-        }
         add_pair(a, b, row.out + i * threads, inverse);
       }
     }

@@ -10,13 +10,17 @@ namespace zks {
 
 // The GPU sorts in two passes: into bins of 2^fine_bits buckets, then within each bin.
 inline constexpr uint32_t kMaxSortBits = 11;
-inline constexpr uint32_t kSortTile = 8192;
+// A larger tile writes longer runs, and takes more shared memory.
+inline constexpr uint32_t kSmallSortTile = 8192;
+inline constexpr uint32_t kLargeSortTile = 16384;
+inline constexpr size_t kLargeSortBytes = 105 << 10;
 
 struct Arrangement {
   Windows windows;
   Cutting cutting;
   uint32_t msms;
   uint32_t length;
+  uint32_t tile;
   uint32_t fine_bits;
   // Scalar i of an MSM meets point msm * msm_stride + row * row_stride + i.
   uint32_t msm_stride;

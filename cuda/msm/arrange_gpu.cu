@@ -12,11 +12,12 @@ namespace zks {
 namespace {
 
 constexpr uint32_t kThreads = 512;
-constexpr uint32_t kPerThread = kSortTile / kThreads;
 constexpr uint32_t kMaxClasses = 1 << kMaxSortBits;
 constexpr uint32_t kClassesPerThread = kMaxClasses / kThreads;
 constexpr uint32_t kLengths = Cutting::kMaxLength + 1;
 constexpr uint32_t kAllLanes = UINT32_MAX;
+
+using BlockScan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 // Arrangement::counters. Everything before `bucket_cursors` starts as zero.
 struct Counters {
@@ -41,15 +42,24 @@ struct Counters {
         bin_first_tiles(bin_starts + job.bins() + 1) {}
 };
 
+// An entry on its way through shared memory, in six bytes.
+struct Staged {
+  uint32_t word;
+  uint16_t half;
+};
+
 // A tile of one segment's digits. Its classes are the bins of that window.
+template <uint32_t kTile>
 class DigitTile {
  public:
+  static constexpr uint32_t kSize = kTile;
+
   __device__ explicit DigitTile(const Arrangement& job) : job_(job) {
-    const uint32_t tiles = (job.length + kSortTile - 1) / kSortTile;
+    const uint32_t tiles = (job.length + kTile - 1) / kTile;
     const uint32_t segment = blockIdx.x / tiles;
-    const uint32_t offset = blockIdx.x % tiles * kSortTile;
+    const uint32_t offset = blockIdx.x % tiles * kTile;
     const uint32_t set = segment / job.windows.rows % job.windows.sets;
-    size = lesser(job.length - offset, uint32_t{kSortTile});
+    size = lesser(job.length - offset, uint32_t{kTile});
     classes = 1U << (job.windows.bits(set) - 1 - job.fine_bits);
     first_bucket_ = job.windows.first_bucket(segment / job.windows.rows / job.windows.sets, set);
     first_point_ = job.first_point(segment) + offset;
@@ -61,10 +71,12 @@ class DigitTile {
   __device__ uint32_t key(uint32_t i) const { return digits_[i]; }
   __device__ uint32_t class_of(uint32_t key) const { return ((key & ~kNegative) - first_bucket_) >> job_.fine_bits; }
 
-  __device__ void emit(uint32_t position, uint32_t i) const {
-    const uint32_t digit = digits_[i];
-    job_.binned_entries[position] = (first_point_ + i) | (digit & kNegative);
-    job_.binned_buckets[position] = digit & ((1U << job_.fine_bits) - 1);
+  __device__ Staged stage(uint32_t key, uint32_t i) const { return {key, static_cast<uint16_t>(i)}; }
+  __device__ uint32_t class_of(Staged item) const { return class_of(item.word); }
+
+  __device__ void emit(uint32_t position, Staged item) const {
+    job_.binned_entries[position] = (first_point_ + item.half) | (item.word & kNegative);
+    job_.binned_buckets[position] = item.word & ((1U << job_.fine_bits) - 1);
   }
 
   uint32_t size;
@@ -78,8 +90,11 @@ class DigitTile {
 };
 
 // A tile of one bin's entries. Its classes are the buckets of that bin. Blocks past the last tile get an empty one.
+template <uint32_t kTile>
 class BinTile {
  public:
+  static constexpr uint32_t kSize = kTile;
+
   __device__ explicit BinTile(const Arrangement& job) : job_(job) {
     const Counters counters(job);
     // The last bin whose first tile is at or before this one; the block narrows the range kThreads-fold in each step.
@@ -89,8 +104,8 @@ class BinTile {
       const uint32_t probe = bin + threadIdx.x * range;
       bin += (__syncthreads_count(probe <= job.bins() && counters.bin_first_tiles[probe] <= blockIdx.x) - 1) * range;
     }
-    begin_ = counters.bin_starts[bin] + (blockIdx.x - counters.bin_first_tiles[bin]) * kSortTile;
-    size = bin < job.bins() ? lesser(counters.bin_starts[bin + 1] - begin_, uint32_t{kSortTile}) : 0;
+    begin_ = counters.bin_starts[bin] + (blockIdx.x - counters.bin_first_tiles[bin]) * kTile;
+    size = bin < job.bins() ? lesser(counters.bin_starts[bin + 1] - begin_, uint32_t{kTile}) : 0;
     classes = 1U << job.fine_bits;
     first_bucket_ = bin << job.fine_bits;
   }
@@ -99,9 +114,13 @@ class BinTile {
   __device__ uint32_t* cursors() const { return Counters(job_).bucket_cursors + first_bucket_; }
   __device__ uint32_t key(uint32_t i) const { return job_.binned_buckets[begin_ + i]; }
   __device__ uint32_t class_of(uint32_t key) const { return key; }
-  __device__ void emit(uint32_t position, uint32_t i) const {
-    job_.entries[position] = job_.binned_entries[begin_ + i];
+
+  __device__ Staged stage(uint32_t key, uint32_t i) const {
+    return {job_.binned_entries[begin_ + i], static_cast<uint16_t>(key)};
   }
+
+  __device__ uint32_t class_of(Staged item) const { return item.half; }
+  __device__ void emit(uint32_t position, Staged item) const { job_.entries[position] = item.word; }
 
   uint32_t size;
   uint32_t classes;
@@ -124,13 +143,9 @@ __device__ void flush(const uint32_t* histogram, uint32_t classes, uint32_t* cou
   }
 }
 
-template <class Tile>
-__global__ void __launch_bounds__(kThreads) count_classes(const __grid_constant__ Arrangement job) {
-  __shared__ uint32_t histogram[kMaxClasses];
-  await_previous_kernel();
-  const Tile tile(job);
-  if (tile.size == 0) return;
-  uint32_t keys[kPerThread];
+// Reads the thread's keys, and counts the whole tile's by class.
+template <class Tile, uint32_t kPerThread>
+__device__ void count_tile(const Tile& tile, uint32_t (&keys)[kPerThread], uint32_t* histogram) {
 #pragma unroll
   for (uint32_t k = 0; k < kPerThread; ++k) {
     keys[k] = k * kThreads + threadIdx.x < tile.size ? tile.key(k * kThreads + threadIdx.x) : kZeroDigit;
@@ -140,34 +155,41 @@ __global__ void __launch_bounds__(kThreads) count_classes(const __grid_constant_
   for (const uint32_t key : keys) {
     if (key != kZeroDigit) atomicAdd(&histogram[tile.class_of(key)], 1);
   }
-  flush(histogram, tile.classes, tile.counts());
 }
 
-// Orders the tile by class in shared memory, so that each class leaves as one run.
 template <class Tile>
-__global__ void __launch_bounds__(kThreads, 3) scatter_classes(const __grid_constant__ Arrangement job) {
-  using Scan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ Scan::TempStorage scan_storage;
+__global__ void __launch_bounds__(kThreads) count_classes(const __grid_constant__ Arrangement job) {
   __shared__ uint32_t histogram[kMaxClasses];
-  // The class in the upper half, and the index within the tile in the lower.
-  __shared__ uint32_t ordered[kSortTile];
   await_previous_kernel();
   const Tile tile(job);
   if (tile.size == 0) return;
+  uint32_t keys[Tile::kSize / kThreads];
+  count_tile(tile, keys, histogram);
+  flush(histogram, tile.classes, tile.counts());
+}
 
-  // The class in the upper half, and then the rank within the class in the lower.
-  uint32_t ranked[kPerThread];
-#pragma unroll
-  for (uint32_t k = 0; k < kPerThread; ++k) {
-    ranked[k] = k * kThreads + threadIdx.x < tile.size ? tile.key(k * kThreads + threadIdx.x) : kZeroDigit;
-  }
-  clear(histogram, tile.classes);
-#pragma unroll
-  for (uint32_t& item : ranked) {
-    if (item == kZeroDigit) continue;
-    const uint32_t own = tile.class_of(item);
-    item = own << 16 | atomicAdd(&histogram[own], 1);
-  }
+template <uint32_t kTile>
+struct ScatterMemory {
+  // For each class its size, then its cursor in the tile, then the distance from there to its place in the output.
+  uint32_t by_class[kMaxClasses];
+  uint32_t words[kTile];
+  uint16_t halves[kTile];
+  BlockScan::TempStorage scan;
+};
+static_assert(sizeof(ScatterMemory<kLargeSortTile>) <= kLargeSortBytes);
+
+// Orders the tile by class in shared memory, so that each class leaves as one run.
+template <class Tile>
+__global__ void __launch_bounds__(kThreads, Tile::kSize == kSmallSortTile ? 3 : 2)
+    scatter_classes(const __grid_constant__ Arrangement job) {
+  constexpr uint32_t kPerThread = Tile::kSize / kThreads;
+  extern __shared__ uint4 shared[];
+  auto& memory = *reinterpret_cast<ScatterMemory<Tile::kSize>*>(shared);
+  await_previous_kernel();
+  const Tile tile(job);
+  if (tile.size == 0) return;
+  uint32_t keys[kPerThread];
+  count_tile(tile, keys, memory.by_class);
   __syncthreads();
 
   uint32_t sizes[kClassesPerThread];
@@ -176,33 +198,45 @@ __global__ void __launch_bounds__(kThreads, 3) scatter_classes(const __grid_cons
 #pragma unroll
   for (uint32_t k = 0; k < kClassesPerThread; ++k) {
     const uint32_t own = k * kThreads + threadIdx.x;
-    sizes[k] = own < tile.classes ? histogram[own] : 0;
+    sizes[k] = own < tile.classes ? memory.by_class[own] : 0;
   }
   // The classes may come in any order, so each thread's are simply put together.
-  Scan(scan_storage).ExclusiveSum(sizes, starts, total);
-  uint32_t targets[kClassesPerThread];
+  BlockScan(memory.scan).ExclusiveSum(sizes, starts, total);
+  uint32_t distances[kClassesPerThread] = {};
 #pragma unroll
   for (uint32_t k = 0; k < kClassesPerThread; ++k) {
     if (sizes[k] == 0) continue;
-    histogram[k * kThreads + threadIdx.x] = starts[k];
-    targets[k] = atomicAdd(tile.cursors() + k * kThreads + threadIdx.x, sizes[k]) - starts[k];
+    memory.by_class[k * kThreads + threadIdx.x] = starts[k];
+    distances[k] = atomicAdd(tile.cursors() + k * kThreads + threadIdx.x, sizes[k]) - starts[k];
+  }
+  __syncthreads();
+
+  // Several loads are in flight before the first is needed.
+  constexpr uint32_t kAtOnce = 8;
+#pragma unroll
+  for (uint32_t first = 0; first < kPerThread; first += kAtOnce) {
+    Staged items[kAtOnce];
+#pragma unroll
+    for (uint32_t k = 0; k < kAtOnce; ++k) {
+      if (keys[first + k] != kZeroDigit) items[k] = tile.stage(keys[first + k], (first + k) * kThreads + threadIdx.x);
+    }
+#pragma unroll
+    for (uint32_t k = 0; k < kAtOnce; ++k) {
+      if (keys[first + k] == kZeroDigit) continue;
+      const uint32_t place = atomicAdd(&memory.by_class[tile.class_of(items[k])], 1);
+      memory.words[place] = items[k].word;
+      memory.halves[place] = items[k].half;
+    }
   }
   __syncthreads();
 #pragma unroll
-  for (uint32_t k = 0; k < kPerThread; ++k) {
-    if (ranked[k] == kZeroDigit) continue;
-    ordered[histogram[ranked[k] >> 16] + (ranked[k] & 0xffff)] =
-        (ranked[k] & 0xffff0000) | (k * kThreads + threadIdx.x);
-  }
-  __syncthreads();
-#pragma unroll
-  for (uint32_t k = 0; k < kClassesPerThread; ++k) {
-    if (sizes[k] != 0) histogram[k * kThreads + threadIdx.x] = targets[k];
-  }
+  for (uint32_t k = 0; k < kClassesPerThread; ++k) memory.by_class[k * kThreads + threadIdx.x] = distances[k];
   __syncthreads();
 #pragma unroll 4
-  for (uint32_t i = threadIdx.x; i < total; i += kThreads)
-    tile.emit(histogram[ordered[i] >> 16] + i, ordered[i] & 0xffff);
+  for (uint32_t i = threadIdx.x; i < total; i += kThreads) {
+    const Staged item{memory.words[i], memory.halves[i]};
+    tile.emit(memory.by_class[tile.class_of(item)] + i, item);
+  }
 }
 
 // One block gives every bin its first entry and its first tile.
@@ -220,7 +254,7 @@ __global__ void __launch_bounds__(1024) place_bins(const __grid_constant__ Arran
 #pragma unroll
     for (uint32_t k = 0; k < kItems; ++k) {
       const uint32_t size = first + k < job.bins() ? counters.bin_sizes[first + k] : 0;
-      both[k] = uint64_t{(size + kSortTile - 1) / kSortTile} << 32 | size;
+      both[k] = uint64_t{(size + job.tile - 1) / job.tile} << 32 | size;
     }
     uint64_t total = 0;
     Scan(scan_storage).ExclusiveSum(both, both, total);
@@ -240,8 +274,7 @@ __global__ void __launch_bounds__(1024) place_bins(const __grid_constant__ Arran
 // A block takes kMaxClasses buckets, which are whole bins. It gives each its first entry, and counts their pieces by
 // length.
 __global__ void __launch_bounds__(kThreads) place_buckets(const __grid_constant__ Arrangement job) {
-  using Scan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ Scan::TempStorage scan_storage;
+  __shared__ BlockScan::TempStorage scan_storage;
   __shared__ uint32_t histogram[kLengths];
   await_previous_kernel();
   const Counters counters(job);
@@ -255,7 +288,7 @@ __global__ void __launch_bounds__(kThreads) place_buckets(const __grid_constant_
     sizes[k] = first + k < job.cutting.bucket_count ? counters.bucket_sizes[first + k] : 0;
   }
   clear(histogram, kLengths);
-  Scan(scan_storage).ExclusiveSum(sizes, starts);
+  BlockScan(scan_storage).ExclusiveSum(sizes, starts);
 #pragma unroll
   for (uint32_t k = 0; k < kClassesPerThread; ++k) {
     if (first + k >= job.cutting.bucket_count) break;
@@ -299,39 +332,48 @@ __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ 
 
   const uint32_t first_sum = job.cutting.bucket_count + first_slot;
   if (has_last) store(job.pieces + histogram[cut.last_length()] + last_rank, cut.piece(cut.full(), first_sum));
-  // One bucket may hold every entry, so the warp writes each cut bucket's pieces together.
-  for (uint32_t waiting = __ballot_sync(kAllLanes, cut.full() > 0); waiting != 0; waiting &= waiting - 1) {
+  Piece* own_pieces = job.pieces + histogram[cut.cap] + full_rank;
+  const auto write_pieces = [&](const BucketCut& whole, Piece* pieces, uint32_t slot, uint32_t first, uint32_t step) {
+    for (uint32_t i = first; i < whole.full(); i += step) {
+      store(pieces + i, whole.piece(i, job.cutting.bucket_count + slot));
+      if (i < whole.slots() / 2) store(job.merges + slot / 2 + i, whole.merge(slot));
+    }
+  };
+  // One bucket may hold every entry, so the warp writes a long one's pieces together.
+  const bool is_long = cut.full() > 32;
+  if (!is_long) write_pieces(cut, own_pieces, first_slot, 0, 1);
+  for (uint32_t waiting = __ballot_sync(kAllLanes, is_long); waiting != 0; waiting &= waiting - 1) {
     const auto take = [lane = __ffs(static_cast<int>(waiting)) - 1](uint32_t value) {
       return __shfl_sync(kAllLanes, value, lane);
     };
-    const BucketCut shared{take(bucket), take(cut.start), take(size), cut.cap, cut.buckets};
-    const uint32_t slot = take(first_slot);
-    Piece* full_pieces = job.pieces + histogram[cut.cap] + take(full_rank);
-    for (uint32_t i = threadIdx.x % 32; i < shared.full(); i += 32) {
-      store(full_pieces + i, shared.piece(i, job.cutting.bucket_count + slot));
-      if (i < shared.slots() / 2) store(job.merges + slot / 2 + i, shared.merge(slot));
-    }
+    write_pieces({take(bucket), take(cut.start), take(size), cut.cap, cut.buckets},
+                 job.pieces + histogram[cut.cap] + take(full_rank), take(first_slot), threadIdx.x % 32, 32);
   }
+}
+
+template <uint32_t kTile>
+void sort_entries(Launch launch, const Arrangement& job) {
+  constexpr uint32_t kShared = sizeof(ScatterMemory<kTile>);
+  const uint64_t digit_tiles = job.segments() * ceil_div(job.length, kTile);
+  const uint64_t bin_tiles = uint64_t{job.segments()} * job.length / kTile + job.bins();
+  run_kernel(launch, {digit_tiles, kThreads}, count_classes<DigitTile<kTile>>, job);
+  run_kernel(launch, {1, 1024}, place_bins, job);
+  run_kernel(launch, {digit_tiles, kThreads, 1, kShared}, scatter_classes<DigitTile<kTile>>, job);
+  run_kernel(launch, {bin_tiles, kThreads}, count_classes<BinTile<kTile>>, job);
+  run_kernel(launch, {ceil_div(job.cutting.bucket_count, kMaxClasses), kThreads}, place_buckets, job);
+  run_kernel(launch, {bin_tiles, kThreads, 1, kShared}, scatter_classes<BinTile<kTile>>, job);
 }
 
 }  // namespace
 
 void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
-  const uint32_t buckets = arrangement.cutting.bucket_count;
   const size_t zeroed = Counters(arrangement).bucket_cursors - arrangement.counters;
   check_cuda(
       cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
       "clearing counters");
-  const Grid digit_tiles{arrangement.segments() * ceil_div(arrangement.length, kSortTile), kThreads};
-  const Grid bin_tiles{uint64_t{arrangement.segments()} * arrangement.length / kSortTile + arrangement.bins(),
-                       kThreads};
-  run_kernel(launch, digit_tiles, count_classes<DigitTile>, arrangement);
-  run_kernel(launch, {1, 1024}, place_bins, arrangement);
-  run_kernel(launch, digit_tiles, scatter_classes<DigitTile>, arrangement);
-  run_kernel(launch, bin_tiles, count_classes<BinTile>, arrangement);
-  run_kernel(launch, {ceil_div(buckets, kMaxClasses), kThreads}, place_buckets, arrangement);
-  run_kernel(launch, bin_tiles, scatter_classes<BinTile>, arrangement);
-  run_kernel(launch, {ceil_div(buckets, kLengths), kLengths}, cut_buckets, arrangement);
+  (arrangement.tile == kLargeSortTile ? sort_entries<kLargeSortTile> : sort_entries<kSmallSortTile>)(launch,
+                                                                                                     arrangement);
+  run_kernel(launch, {ceil_div(arrangement.cutting.bucket_count, kLengths), kLengths}, cut_buckets, arrangement);
 }
 
 }  // namespace zks

@@ -116,7 +116,7 @@ void Bases::validate() const {
     const auto [local, fault] = searches[i].result();
     if (fault != PointFault::kNone) first = std::min(first, {checked[i].stripes.global(local), fault});
   }
-  if (first.second != PointFault::kNone) throw InvalidPoint(first.first, "bases", first.second);
+  if (first.second != PointFault::kNone) fail_point(first.first, "bases", first.second);
 }
 
 }  // namespace zks

@@ -53,16 +53,8 @@ class Bases {
   std::vector<Shard> shards_;
 };
 
-// An Error that also gives the index of the point.
-class InvalidPoint : public Error {
- public:
-  InvalidPoint(size_t index, const char* name, PointFault fault)
-      : Error(Status::kInvalidPoint, std::string(name) + "[" + std::to_string(index) + "] " + describe(fault)),
-        index_(index) {}
-  size_t index() const { return index_; }
-
- private:
-  size_t index_;
-};
+[[noreturn]] inline void fail_point(size_t index, const char* name, PointFault fault) {
+  throw ErrorAt(Status::kInvalidPoint, index, name + ("[" + std::to_string(index) + "] ") + describe(fault));
+}
 
 }  // namespace zks

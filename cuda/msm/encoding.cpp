@@ -65,7 +65,8 @@ void decode_elements(FieldId field, ByteOrder order, const Span& elements, const
     const size_t count = check_sides(elements, bytes, sizeof(F));
     for (size_t i = 0; i < count; ++i) {
       if (raw_at<F>(bytes, i, order).is_canonical()) continue;
-      fail(Status::kInvalidArgument, "element ", i, " is not below the modulus of the ", F::Params::kName, " field");
+      throw ErrorAt(Status::kInvalidElement, i,
+                    "element " + std::to_string(i) + " is not below the modulus of the " + F::Params::kName + " field");
     }
     decode_checked<F>(order, elements, bytes);
   });
@@ -88,7 +89,7 @@ void decode_points(GroupId group, ByteOrder order, PointCheck check, const Span&
         if (fault != PointFault::kNone) return atomic_min(&first, i * 4 + static_cast<uint64_t>(fault));
       }
     });
-    if (first != UINT64_MAX) throw InvalidPoint(first / 4, "points", static_cast<PointFault>(first % 4));
+    if (first != UINT64_MAX) fail_point(first / 4, "points", static_cast<PointFault>(first % 4));
     decode_checked<typename G::Base>(order, points, bytes);
   });
 }

@@ -3,6 +3,7 @@
 #include "math/catalog.hpp"
 #include "msm/affine_kernel.hpp"
 #include "msm/point_kernels.hpp"
+#include "msm/reduce_kernels.hpp"
 
 using Group = zks::ZKS_GROUP;
 
@@ -10,7 +11,8 @@ ZKS_FOR_EACH_KERNEL(zks::Recode<Group>);
 ZKS_FOR_EACH_KERNEL(zks::SumPieces<Group>);
 ZKS_FOR_EACH_KERNEL(zks::SumPiecesInPairs<Group>);
 ZKS_FOR_EACH_KERNEL(zks::MergeSlots<Group>);
-ZKS_BLOCK_KERNEL(zks::FoldBuckets<Group>);
+ZKS_FOR_EACH_KERNEL(zks::FoldBuckets<Group>);
+ZKS_BLOCK_KERNEL(zks::FoldInQuads<Group>);
 ZKS_BLOCK_KERNEL(zks::WeighUnits<Group>);
 ZKS_FOR_EACH_KERNEL(zks::JoinWindows<Group>);
 ZKS_FOR_EACH_KERNEL(zks::MakePoints<Group, zks::Doubled<Group>>);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "msm/share.hpp"
+#include "runtime/wiping.hpp"
 
 namespace zks {
 namespace {
@@ -155,12 +156,16 @@ void PendingMsm::wait(const Span& out) const {
   check_same_length(count_elements(out, point_bytes(group_), "results"), "results", batch_, "the batch");
   std::vector<Contribution> contributions;
   for (const Part& part : parts_) {
+    if (DryRun::active() != nullptr && !part.results.allocation()->is_imaginary()) {
+      fail(Status::kUnsupported, "a dry run cannot wait for an MSM that was started outside it");
+    }
     std::vector<std::byte>& results = contributions.emplace_back(part.contribution).results;
     results.resize(part.results.size());
     // The stream itself may have further MSMs queued.
     copy(part.results.allocation()->home().outbound(), Span::pageable(results.data(), results.size()), part.results);
   }
   finish(group_, contributions, out);
+  for (Contribution& part : contributions) wipe_if_asked(part.results.data(), part.results.size());
 }
 
 }  // namespace zks

@@ -15,11 +15,13 @@ constexpr uint32_t kMaxWindowBits = 2 * kMaxSortBits + 1;
 constexpr uint32_t kMinWindowBits = 2;
 constexpr uint32_t kMaxRows = 64;
 // Indexes of entries, buckets and points have 31 bits.
-constexpr size_t kMaxEntries = (size_t{1} << 31) - 2 * size_t{kSortTile};
+constexpr size_t kMaxEntries = (size_t{1} << 31) - 2 * size_t{kLargeSortTile};
 constexpr size_t kMaxBuckets = size_t{1} << 28;
 // One block places the bins, and every segment takes a block of the sort.
 constexpr size_t kMaxGroup = 2048;
 constexpr size_t kMinChunk = 1024;
+// Below this many digits a window, the sort's runs are long enough in small tiles.
+constexpr size_t kMinLargeSort = 1 << 21;
 
 // Costs, in additions of one entry. Folding a bucket takes two larger additions, but its first entry is free.
 constexpr double kBucketCost = 2.3;
@@ -32,12 +34,16 @@ constexpr double kChunkCost = 2e4;
 constexpr size_t kPipelineChunks = 6;
 constexpr size_t kMinPipelineChunk = 1 << 19;
 
-// A host core joins an MSM's windows 15 times sooner than a GPU thread, but the GPU joins thousands at once.
+// A host core joins an MSM's windows several times sooner than a quad of GPU threads, but the GPU joins thousands at
+// once.
 constexpr size_t kMaxHostJoins = 32;
 
-// Several times the threads that an SM holds, so that the last pieces to start are a small part of the whole.
-constexpr uint32_t kPiecesPerMultiprocessor = 1536;
+// About the threads that an SM holds. More would end more evenly, but cost more merges.
+constexpr uint32_t kPiecesPerMultiprocessor = 512;
 constexpr uint32_t kPiecesPerCore = 64;
+
+// Quads take more instructions for an addition, so they pay only while single threads would leave the device idle.
+constexpr uint32_t kQuadsPerMultiprocessor = 128;
 
 // Affine additions pay when a thread has enough entries to share its inversions, in pieces long enough to pair.
 constexpr uint32_t kMinEntriesToPair = 200;
@@ -59,9 +65,9 @@ void for_each_windows(uint32_t rows, uint32_t row_bits, Visit visit) {
 }
 
 // Bins of about one tile keep the blocks of the second pass full; passes of equal width keep their runs long.
-uint32_t choose_fine_bits(const Windows& windows, size_t chunk) {
+uint32_t choose_fine_bits(const Windows& windows, size_t chunk, uint32_t tile) {
   const uint32_t bucket_bits = windows.bits(0) - 1;
-  const uint32_t coarse = std::min(ceil_log2(ceil_div(chunk * windows.rows, kSortTile)), (bucket_bits + 1) / 2);
+  const uint32_t coarse = std::min(ceil_log2(ceil_div(chunk * windows.rows, tile)), bucket_bits / 2);
   return std::min({bucket_bits - coarse, kMaxSortBits, windows.log_unit()});
 }
 
@@ -79,12 +85,16 @@ MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& window
   plan.windows = windows;
   plan.chunk = chunk;
   plan.group = group;
-  plan.fine_bits = choose_fine_bits(windows, chunk);
+  const bool sorts_much =
+      chunk * windows.rows >= kMinLargeSort && machine.shared_memory_per_block >= 2 * kLargeSortBytes;
+  plan.sort_tile = sorts_much ? kLargeSortTile : kSmallSortTile;
+  plan.fine_bits = choose_fine_bits(windows, chunk, plan.sort_tile);
   plan.wanted_pieces =
       machine.multiprocessors * (machine.backend == Backend::kCuda ? kPiecesPerMultiprocessor : kPiecesPerCore);
   const size_t entries = chunk * group * windows.rows * windows.sets;
   const size_t buckets = plan.buckets(group);
   plan.max_slots = Cutting{plan.wanted_pieces, 0, Buckets::kEmpty}.max_slots(entries);
+  plan.max_quads = size_t{machine.multiprocessors} * kQuadsPerMultiprocessor;
   plan.joins_on_device = shape.msms > kMaxHostJoins;
   plan.pairing_threads = choose_pairing_threads(shape.point_bytes, machine, entries, buckets);
 

@@ -42,11 +42,14 @@ struct MsmPlan {
   // A launch takes this many points of this many MSMs. The buckets persist from chunk to chunk.
   size_t chunk;
   size_t group;
+  uint32_t sort_tile;
   uint32_t fine_bits;
   uint32_t wanted_pieces;
   // Of the kernel of batched affine additions; zero to add in XYZZ only.
   uint32_t pairing_threads;
   size_t max_slots;
+  // A step of the fold with at most this many additions gives each to a quad of threads.
+  size_t max_quads;
   ScratchLayout scratch;
   // Each of the `buffers` has room for one launch's inputs.
   size_t buffers;
@@ -65,6 +68,7 @@ struct MsmPlan {
 struct MsmMachine {
   Backend backend;
   uint32_t multiprocessors;
+  size_t shared_memory_per_block = 0;
 };
 
 // The fastest plan within the budget, or the smallest one if none is.

@@ -25,7 +25,10 @@ Share::Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shar
 
 bool Share::reserve(size_t budget) {
   const Device& device = stream_->device();
-  plan_ = plan_msm(shape_, {device.driver().backend(), device.properties().multiprocessors}, budget);
+  plan_ = plan_msm(
+      shape_,
+      {device.driver().backend(), device.properties().multiprocessors, device.properties().shared_memory_per_block},
+      budget);
   const bool is_smallest = plan_.total_bytes() > budget;
   if (is_smallest && request_->scratch_limit != 0 && plan_.total_bytes() > request_->scratch_limit) {
     fail(Status::kOutOfMemory, "scratch_limit is ", request_->scratch_limit, " bytes, but the smallest chunk needs ",

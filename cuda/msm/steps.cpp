@@ -1,6 +1,7 @@
 #include "msm/steps.hpp"
 
 #include "msm/affine_kernel.hpp"
+#include "msm/reduce_kernels.hpp"
 #include "runtime/operation.hpp"
 
 namespace zks {
@@ -18,6 +19,7 @@ Arrangement arrangement_of(const MsmPlan& plan, const Span& scratch, const Chunk
           .cutting = {plan.wanted_pieces, narrow(plan.buckets(chunk.msms)), chunk.buckets},
           .msms = narrow(chunk.msms),
           .length = narrow(chunk.length),
+          .tile = plan.sort_tile,
           .fine_bits = plan.fine_bits,
           .msm_stride = narrow(chunk.msm_stride),
           .row_stride = narrow(chunk.row_stride),
@@ -33,6 +35,32 @@ Arrangement arrangement_of(const MsmPlan& plan, const Span& scratch, const Chunk
 // A GPU must launch for the most there can be; the host can read the count.
 size_t items_to_launch(Launch on, const uint32_t* count, size_t most) {
   return on.backend == Backend::kCpu ? *count : most;
+}
+
+template <class G>
+void fold_units(Launch on, XyzzOf<G>* buckets, size_t units, uint32_t log_unit, size_t max_quads) {
+  FoldStep fold{log_unit, 1};
+  for (; fold.step <= log_unit && units * fold.additions() > max_quads; ++fold.step) {
+    for_each(on, units * fold.additions(),
+             FoldBuckets<G>{{}, reinterpret_cast<typename HotLoop<G>::Point*>(buckets), fold});
+  }
+  while (fold.step <= log_unit) {
+    const FoldInQuads<G> kernel{buckets, fold};
+    for_each_block(on, kernel.grid(units), kernel);
+    fold.step += kernel.grid(units).phases;
+  }
+}
+
+template <class Point>
+Point joined(const Point* unit_sums, const Windows& windows) {
+  Point sum = Point::infinity();
+  join_windows(
+      windows,
+      [&] {
+        if (!sum.is_infinity()) sum = sum.doubled();
+      },
+      [&](uint32_t unit) { sum.add(load(unit_sums + unit)); });
+  return sum;
 }
 
 }  // namespace
@@ -74,20 +102,16 @@ void reduce(Stream& stream, GroupId group, const MsmPlan& plan, const Span& scra
   visit(group, [&]<class G>() {
     using Point = XyzzOf<G>;
     const Windows& windows = plan.windows;
-    const FoldBuckets<G> first_fold{
-        {}, at<typename HotLoop<G>::Point>(scratch, plan.scratch.sums), windows.log_unit(), 1};
+    auto* buckets = at<Point>(scratch, plan.scratch.sums);
     Point* unit_sums = plan.joins_on_device ? at<Point>(scratch, plan.scratch.unit_sums) : results.as<Point>();
-    const WeighUnits<G> weigh{at<Point>(scratch, plan.scratch.sums), unit_sums, windows};
-    const JoinWindows<G> join{unit_sums, results.as<Point>(), windows};
-    launch(
-        stream, {writes(scratch), writes(results)}, Length::kShort,
-        [first_fold, weigh, join, units = msms * windows.units(), joins = plan.joins_on_device ? msms : 0](Launch on) {
-          for (auto fold = first_fold; fold.first_step <= fold.log_unit; fold.first_step += fold.grid(units).phases) {
-            for_each_block(on, fold.grid(units), fold);
-          }
-          for_each_block(on, weigh.grid(units), weigh);
-          for_each(on, joins, join);
-        });
+    const WeighUnits<G> weigh{buckets, unit_sums, windows};
+    const JoinWindows<G> join{unit_sums, results.as<Point>(), windows, plan.joins_on_device ? msms : 0};
+    launch(stream, {writes(scratch), writes(results)}, Length::kShort,
+           [buckets, weigh, join, units = msms * windows.units(), max_quads = plan.max_quads](Launch on) {
+             fold_units<G>(on, buckets, units, weigh.windows.log_unit(), max_quads);
+             for_each_block(on, weigh.grid(units), weigh);
+             for_each(on, join.threads(), join);
+           });
   });
 }
 
@@ -97,10 +121,10 @@ void finish(GroupId group, std::span<const Contribution> contributions, const Sp
     std::vector<Point> sums(out.size() / sizeof(AffineOf<G>), Point::infinity());
     for (const Contribution& part : contributions) {
       const auto* points = reinterpret_cast<const Point*>(part.results.data());
-      parallel_ranges(part.msms, part.joined ? 14 : JoinWindows<G>::kCost, [&](size_t begin, size_t end) {
+      parallel_ranges(part.msms, part.joined ? 14 : kQuadLanes * JoinWindows<G>::kCost, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
           sums[part.first_msm + i].add(part.joined ? load(points + i)
-                                                   : join_windows(points + i * part.windows.units(), part.windows));
+                                                   : joined(points + i * part.windows.units(), part.windows));
         }
       });
     }

@@ -39,6 +39,15 @@ struct Windows {
 inline constexpr uint32_t kNegative = 1U << 31;
 inline constexpr uint32_t kZeroDigit = UINT32_MAX;
 
+// The low word of (high:low) >> bits, for bits below 32.
+ZKS_INLINE uint32_t shift_down(uint32_t high, uint32_t low, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(low, high, bits);
+#else
+  return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> bits);
+#endif
+}
+
 // Takes signed digits off the low end of an integer.
 class DigitReader {
  public:
@@ -63,9 +72,7 @@ class DigitReader {
   ZKS_INLINE int32_t next(uint32_t bits) {
     const uint32_t window = (rest_.word[0] & ((1U << bits) - 1)) + carry_;
     ZKS_UNROLL
-    for (int i = 0; i < 8; ++i) {
-      rest_.word[i] = static_cast<uint32_t>(((i < 7 ? uint64_t{rest_.word[i + 1]} << 32 : 0) | rest_.word[i]) >> bits);
-    }
+    for (int i = 0; i < 8; ++i) rest_.word[i] = shift_down(i < 7 ? rest_.word[i + 1] : 0, rest_.word[i], bits);
     carry_ = window > 1U << (bits - 1) ? 1 : 0;
     const auto digit = static_cast<int32_t>(window - (carry_ << bits));
     return negative_ ? -digit : digit;

@@ -1,5 +1,6 @@
 #include "ntt/domain.hpp"
 
+#include "ntt/kernels.hpp"
 #include "runtime/operation.hpp"
 #include "vec/kernels.hpp"
 
@@ -33,24 +34,48 @@ template <class F>
 void build_table(Stream& stream, const Span& table, TableKind kind, uint32_t log_size, F root, F shift) {
   if (kind == TableKind::kRowFactors) return fill_reversed_powers(stream, table, F::one(), shift, log_size);
   if (kind == TableKind::kSubgroup) return fill_reversed_powers(stream, table, F::one(), root, log_size - 1);
+  // No stage uses entry zero.
+  fill_reversed_powers(stream, table.slice(0, sizeof(F)), F::one(), root, 0);
   for (uint32_t stage = log_size; stage-- > 0; root = root.square(), shift = shift.square()) {
     fill_reversed_powers(stream, table.slice(sizeof(F) << stage, sizeof(F) << stage), shift, root, stage);
   }
 }
 
+// Each stage has twice the twiddles of the one before, and for the last few, reading the larger form would cost more
+// than it saves.
 template <class F>
-Span cached_table(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
+uint32_t split_stages_of(uint32_t log_size) {
+  constexpr uint32_t kAlwaysSplit = 14;
+  constexpr uint32_t kPlainStages = 4;
+  return HasSplitForm<F> ? std::min(log_size, std::max(log_size, kAlwaysSplit + kPlainStages) - kPlainStages) : 0;
+}
+
+// The split twiddles follow the others.
+template <class F>
+std::pair<Span, Span> cached_table(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
   const F root = kind == TableKind::kRowFactors ? F::one() : domain.root.as<F>().canonical();
   const F shift = kind == TableKind::kSubgroup ? F::one() : domain.shift.as<F>().canonical();
   std::string key{'n', static_cast<char>(domain.field), static_cast<char>(domain.log_size),
                   static_cast<char>(direction), static_cast<char>(kind)};
   for (const F& value : {root, shift}) key.append(reinterpret_cast<const char*>(&value), sizeof(F));
-  const size_t entries = kind == TableKind::kSubgroup ? domain.size() / 2 : domain.size();
-  return stream.device().cache().get(key, entries * sizeof(F), [&](const Span& table) {
+  const auto entries = [&](uint32_t stages) { return kind == TableKind::kSubgroup ? pow2(stages) / 2 : pow2(stages); };
+  const size_t plain_bytes = entries(domain.log_size) * sizeof(F);
+  size_t split_bytes = 0;
+  if constexpr (HasSplitForm<F>) {
+    if (kind != TableKind::kRowFactors)
+      split_bytes = entries(split_stages_of<F>(domain.log_size)) * sizeof(typename F::Split);
+  }
+  const Span both = stream.device().cache().get(key, plain_bytes + split_bytes, [&](const Span& table) {
     const bool inverse = direction == Direction::kInverse;
-    build_table(stream, table, kind, domain.log_size, inverse ? root.inverse() : root,
+    build_table(stream, table.slice(0, plain_bytes), kind, domain.log_size, inverse ? root.inverse() : root,
                 inverse ? shift.inverse() : shift);
+    if constexpr (HasSplitForm<F>) {
+      const SplitTwiddles<F> kernel{table.as<F>(), table.from(plain_bytes).address()};
+      launch(stream, {writes(table)}, length_for(table.size()),
+             [kernel, count = split_bytes / sizeof(typename F::Split)](Launch on) { for_each(on, count, kernel); });
+    }
   });
+  return {both.slice(0, plain_bytes), both.from(plain_bytes)};
 }
 
 }  // namespace
@@ -110,10 +135,11 @@ Tables tables_for(Stream& stream, const Domain& domain, Direction direction, Net
     const bool shifted = !(domain.shift.as<F>() == F::one());
     const bool natural_coefficients = (direction == Direction::kForward) == (network == Network::kCooleyTukey);
     tables.root_node = shifted && natural_coefficients ? 1 : 0;
-    tables.twiddles =
+    tables.split_stages = split_stages_of<F>(domain.log_size);
+    std::tie(tables.twiddles, tables.split_twiddles) =
         cached_table<F>(stream, domain, direction, tables.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
     if (shifted && !natural_coefficients)
-      tables.row_factors = cached_table<F>(stream, domain, direction, TableKind::kRowFactors);
+      tables.row_factors = cached_table<F>(stream, domain, direction, TableKind::kRowFactors).first;
   });
   return tables;
 }

@@ -34,6 +34,9 @@ struct Tables {
   Span twiddles;
   uint64_t root_node = 0;
   Span row_factors;
+  // The twiddles of the first stages again, in a form that is larger and cheaper to multiply by.
+  Span split_twiddles;
+  uint32_t split_stages = 0;
 };
 
 // From the device's cache, or built on the stream. Where the coefficients are on the network's natural side, the shift

@@ -7,3 +7,4 @@ ZKS_BLOCK_KERNEL(zks::TiledPass<zks::ZKS_FIELD, zks::Network::kCooleyTukey>);
 ZKS_BLOCK_KERNEL(zks::TiledPass<zks::ZKS_FIELD, zks::Network::kGentlemanSande>);
 ZKS_FOR_EACH_KERNEL(zks::ShallowPass<zks::ZKS_FIELD::Inline, zks::Network::kCooleyTukey>);
 ZKS_FOR_EACH_KERNEL(zks::ShallowPass<zks::ZKS_FIELD::Inline, zks::Network::kGentlemanSande>);
+ZKS_FOR_EACH_KERNEL(zks::SplitTwiddles<zks::ZKS_FIELD>);

@@ -1,83 +1,9 @@
-// One pass of a transform (see schedule.hpp). Values are canonical between stages.
+// The kernels of a transform: one pass (see schedule.hpp), and the making of split twiddles.
 #pragma once
 
-#include "driver/executor.hpp"
-#include "ntt/schedule.hpp"
+#include "ntt/butterfly.hpp"
 
 namespace zks {
-
-// Where one side of a pass lies, in elements.
-template <class F>
-struct PassSide {
-  F* data;
-  uint64_t column_stride;
-  uint64_t outer_stride;
-  uint64_t point_stride;
-  // The outer and point indexes are each reversed before the strides apply.
-  bool reversed;
-};
-
-template <class F>
-struct PassArguments {
-  Pass pass;
-  PassSide<F> in;
-  PassSide<F> out;
-  // Block j of stage s uses entry (root_node << s) + j: root_node is 0 for a subgroup's table and 1 for a coset's.
-  const F* twiddles;
-  uint64_t root_node;
-  // If not null, one twiddle for each row, applied on the bit-reversed side.
-  const F* row_factors;
-  // The output is divided by 2^halvings.
-  uint32_t halvings;
-  // Each column has the outer positions from first_outer to first_outer + 2^log_outers.
-  uint64_t columns;
-  uint64_t first_outer;
-  uint32_t log_outers;
-
-  struct Place {
-    uint64_t column;
-    uint64_t outer;
-    uint64_t inner;
-  };
-
-  ZKS_INLINE Place place(uint64_t flat_outer, uint64_t inner) const {
-    const uint64_t outer = flat_outer & low_mask(log_outers);
-    // Blocks that run together then touch neighbours on the reversed side.
-    const bool mirrored = in.reversed || out.reversed;
-    return {flat_outer >> log_outers, first_outer + (mirrored ? reverse_bits(outer, log_outers) : outer), inner};
-  }
-
-  ZKS_INLINE bool exists(Place at) const { return at.column < columns && at.inner < pass.inner; }
-
-  ZKS_INLINE uint64_t point_offset(const PassSide<F>& side, uint32_t point) const {
-    return (side.reversed ? reverse_bits(point, pass.stages) : point) * side.point_stride;
-  }
-
-  ZKS_INLINE F* address(const PassSide<F>& side, Place at, uint32_t point) const {
-    const uint64_t outer = side.reversed ? reverse_bits(at.outer, pass.first_stage) : at.outer;
-    return side.data + at.column * side.column_stride + outer * side.outer_stride + point_offset(side, point) +
-           at.inner;
-  }
-
-  // The twiddle of the block of 2^log_block points that holds `point`.
-  ZKS_INLINE uint64_t node(Place at, uint32_t point, uint32_t log_block) const {
-    return (((root_node << pass.first_stage) + at.outer) << pass.stages | point) >> log_block;
-  }
-
-  ZKS_INLINE const F* row_factor(Place at, uint32_t point) const {
-    return row_factors + (at.outer << pass.stages | point);
-  }
-};
-
-// `twiddle` is ignored where it is known to be one.
-template <Network kNetwork, class F>
-ZKS_INLINE void butterfly(F& a, F& b, const F& twiddle, bool is_one) {
-  if (kNetwork == Network::kCooleyTukey && !is_one) b = b.times(twiddle);
-  const F difference = a - b;
-  a = a + b;
-  b = difference;
-  if (kNetwork == Network::kGentlemanSande && !is_one) b = b.times(twiddle);
-}
 
 // In each round a thread takes 2^R points of the block's tile, runs up to R stages on them in registers, and puts them
 // back in the same places. The first round takes them from memory and the last one stores them there.
@@ -88,14 +14,36 @@ struct TiledPass {
   static constexpr uint32_t kValues = 1 << R;
   static constexpr size_t kCost = R * kValues / 2;
   static constexpr uint32_t kMaxThreads = 1 << (tuning_for(sizeof(F)).max_log_tile - R);
-  static constexpr uint32_t kMinBlocks = sizeof(F) < 32 ? 2 : 3;
+  static constexpr uint32_t kMinBlocks = sizeof(F) == 4 ? 2 : 4;
+
+  // What a round's threads would otherwise each work out.
+  struct RoundLayout {
+    // The tile index of value j is the thread's with j inserted at this bit.
+    uint32_t gap;
+    // In bytes of the tile, for each bit of j.
+    uint32_t steps[R];
+    // The stages of the pass above the round's.
+    uint32_t depth;
+    bool is_split;
+  };
 
   PassArguments<F> args;
   // Rounded up to a power of two, which spares every thread a division.
   uint32_t log_inner_tiles;
+  RoundLayout layouts[Pass::kMaxRounds] = {};
 
   explicit TiledPass(const PassArguments<F>& args)
-      : args(args), log_inner_tiles(ceil_log2(args.pass.inner) - args.pass.log_tile_inner) {}
+      : args(args), log_inner_tiles(ceil_log2(args.pass.inner) - args.pass.log_tile_inner) {
+    const Pass& pass = args.pass;
+    for (uint32_t i = 0; i < pass.round_count; ++i) {
+      RoundLayout& layout = layouts[i];
+      layout.gap = pass.log_tile_inner + pass.rounds[i].shift;
+      for (uint32_t bit = 0; bit < R; ++bit)
+        layout.steps[bit] = tuning_for(sizeof(F)).offset_of(1U << (layout.gap + bit));
+      layout.depth = pass.stages - pass.rounds[i].shift - R;
+      layout.is_split = pass.rounds[i].stages == R && pass.first_stage + layout.depth + R <= args.split_stages;
+    }
+  }
 
   Grid grid() const {
     const Pass& pass = args.pass;
@@ -107,14 +55,20 @@ struct TiledPass {
   ZKS_INLINE void operator()(uint32_t phase, uint64_t block, uint32_t thread, std::byte* shared) const {
     const Pass& pass = args.pass;
     const Round round = pass.rounds[phase];
-    // The tile index of value j is `slot` with j inserted at bit `gap`.
-    const uint32_t gap = pass.log_tile_inner + round.shift;
-    const uint32_t slot = (thread >> gap << (gap + R)) | (thread & ((1U << gap) - 1));
+    const RoundLayout& layout = layouts[phase];
+    const uint32_t above = thread >> layout.gap;
+    const uint32_t slot = thread + (above * (kValues - 1) << layout.gap);
     const uint32_t point = slot >> pass.log_tile_inner & ((1U << pass.stages) - 1);
-    const auto at = args.place(
-        (block >> log_inner_tiles << pass.log_tile_outer) | slot >> (pass.log_tile_inner + pass.stages),
+    const Place at = args.place(
+        (block >> log_inner_tiles << pass.log_tile_outer) | above >> layout.depth,
         (block & low_mask(log_inner_tiles)) << pass.log_tile_inner | (slot & ((1U << pass.log_tile_inner) - 1)));
     if (!args.exists(at)) return;
+    const uint64_t node =
+        ((args.root_node << pass.first_stage) + at.outer) << layout.depth | (above & ((1U << layout.depth) - 1));
+
+    // The twiddles start loading before the values, since nothing else would hide their latency.
+    Early early = {};
+    if (!layout.is_split) load_early(early, node);
 
     F values[kValues];
     if (phase == 0) {
@@ -123,28 +77,47 @@ struct TiledPass {
       for (uint32_t j = 0; j < kValues; ++j) values[j] = values[j].canonical();
       if (kNetwork == Network::kGentlemanSande) apply_row_factors(values, at, point, round);
     } else {
-      in_tile(shared, slot, gap,
-              [&](uint32_t j, uint32_t plane, const Unit* address) { units(values[j])[plane] = load(address); });
+      in_tile(shared, slot, layout,
+              [&](uint32_t j, uint32_t part, const Unit* address) { units(values[j])[part] = load(address); });
     }
 
-    run_stages<0>(values, args.node(at, point, round.shift + R), round.stages);
+    run_round(values, node, round.stages, layout, early);
 
     if (phase + 1 == pass.round_count) {
-      if (kNetwork == Network::kCooleyTukey) apply_row_factors(values, at, point, round);
+      if (kNetwork == Network::kCooleyTukey) {
+        ZKS_UNROLL
+        for (uint32_t j = 0; j < kValues; ++j) values[j] = values[j].tightened();
+        apply_row_factors(values, at, point, round);
+      }
       if (args.halvings != 0) {
         ZKS_UNROLL
         for (uint32_t j = 0; j < kValues; ++j) values[j] = values[j].divided_by_pow2(args.halvings);
       }
       in_memory(args.out, at, point, round, [&](uint32_t j, F* address) { store(address, values[j]); });
     } else {
-      in_tile(shared, slot, gap,
-              [&](uint32_t j, uint32_t plane, Unit* address) { store(address, units(values[j])[plane]); });
+      in_tile(shared, slot, layout,
+              [&](uint32_t j, uint32_t part, Unit* address) { store(address, units(values[j])[part]); });
     }
   }
 
  private:
   using Place = typename PassArguments<F>::Place;
   using Unit = std::conditional_t<(sizeof(F) > 16), Bytes<16>, F>;
+
+  // The twiddles of a round's top stages, as a binary heap. More would spill registers.
+  static constexpr uint32_t kEarlyStages = sizeof(F) == 32 ? 2 : sizeof(F) == 8 ? 1 : 3;
+  struct Early {
+    F of[1 << kEarlyStages];
+  };
+
+  ZKS_INLINE void load_early(Early& early, uint64_t node) const {
+    ZKS_UNROLL
+    for (int level = 0; level < int{kEarlyStages}; ++level) {
+      ZKS_UNROLL
+      for (uint32_t i = 0; i < 1U << level; ++i)
+        early.of[(1U << level) + i] = load(args.twiddles + (node << level) + i);
+    }
+  }
 
   ZKS_INLINE static Unit* units(F& value) { return reinterpret_cast<Unit*>(&value); }
 
@@ -173,16 +146,13 @@ struct TiledPass {
   }
 
   template <class Visit>
-  ZKS_INLINE void in_tile(std::byte* shared, uint32_t slot, uint32_t gap, Visit visit) const {
+  ZKS_INLINE void in_tile(std::byte* shared, uint32_t slot, const RoundLayout& layout, Visit visit) const {
     constexpr Tuning kTuning = tuning_for(sizeof(F));
-    uint32_t steps[R];
-    ZKS_UNROLL
-    for (uint32_t bit = 0; bit < R; ++bit) steps[bit] = kTuning.padded(1U << (gap + bit));
-    const uint32_t plane_units = kTuning.padded(1U << args.pass.log_tile());
-    walk(reinterpret_cast<Unit*>(shared) + kTuning.padded(slot), steps, [&](uint32_t j, Unit* address) {
+    walk(shared + kTuning.offset_of(slot), layout.steps, [&](uint32_t j, std::byte* address) {
       ZKS_UNROLL
-      for (uint32_t plane = 0; plane < sizeof(F) / sizeof(Unit); ++plane)
-        visit(j, plane, address + plane * plane_units);
+      for (uint32_t part = 0; part < sizeof(F) / sizeof(Unit); ++part) {
+        visit(j, part, reinterpret_cast<Unit*>(address) + part * kTuning.group());
+      }
     });
   }
 
@@ -193,33 +163,54 @@ struct TiledPass {
       values[j] = values[j].times(load(args.row_factor(at, point | j << round.shift)));
   }
 
-  template <uint32_t kStep>
-  ZKS_INLINE void run_stages(F (&values)[kValues], uint64_t node, uint32_t stages) const {
+  ZKS_INLINE void run_round(F (&values)[kValues], uint64_t node, uint32_t stages, const RoundLayout& layout,
+                            const Early& early) const {
+    if constexpr (HasSplitForm<F>) {
+      const auto* split = static_cast<const typename F::Split*>(args.split_twiddles);
+      // Only a wide product is worth a branch, and only if a whole warp takes it.
+      if (layout.is_split && node == 0 && layout.gap >= 5) return run_stages<0, true>(values, 0, R, split, early);
+      if (layout.is_split) return run_stages<0, false>(values, node, R, split, early);
+    }
+    if constexpr (sizeof(F) == 4) {
+      // Without branches between these cheap stages, each one's twiddles can load during the one before.
+      if (stages == R) return run_stages<0, false>(values, node, R, args.twiddles, early);
+      if (stages == R - 1) return run_stages<0, false>(values, node, R - 1, args.twiddles, early);
+      stages = lesser(stages, R - 2);
+    }
+    run_stages<0, false>(values, node, stages, args.twiddles, early);
+  }
+
+  template <uint32_t kStep, bool kStartsWithOne, class Twiddle>
+  ZKS_INLINE void run_stages(F (&values)[kValues], uint64_t node, uint32_t stages, const Twiddle* table,
+                             const Early& early) const {
     if constexpr (kStep < R) {
       constexpr uint32_t kBit = kNetwork == Network::kCooleyTukey ? R - 1 - kStep : kStep;
-      if (kBit < stages) run_stage<kBit>(values, node);
-      run_stages<kStep + 1>(values, node, stages);
+      if (kBit < stages) run_stage<kBit, kStartsWithOne>(values, node, table, early);
+      run_stages<kStep + 1, kStartsWithOne>(values, node, stages, table, early);
     }
   }
 
   // The thread's blocks of this stage have consecutive twiddles, which it loads 16 bytes at a time.
-  template <uint32_t kBit>
-  ZKS_INLINE void run_stage(F (&values)[kValues], uint64_t node) const {
+  template <uint32_t kBit, bool kStartsWithOne, class Twiddle>
+  ZKS_INLINE void run_stage(F (&values)[kValues], uint64_t node, const Twiddle* table, const Early& early) const {
     constexpr uint32_t kBlocks = kValues >> (kBit + 1);
     constexpr uint32_t kPerLoad = sizeof(F) < 16 ? lesser<uint32_t>(16 / sizeof(F), kBlocks) : 1;
     struct alignas(lesser<size_t>(kPerLoad * sizeof(F), 8)) Twiddles {
-      F of[kPerLoad];
+      Twiddle of[kPerLoad];
     };
     ZKS_UNROLL
     for (uint32_t first = 0; first < kBlocks; first += kPerLoad) {
-      const auto twiddles = load<Twiddles>(args.twiddles + node * kBlocks + first);
+      Twiddles twiddles;
+      if constexpr (std::is_same_v<Twiddle, F> && (kBlocks < 1U << kEarlyStages)) {
+        memcpy(&twiddles, early.of + kBlocks + first, sizeof(twiddles));
+      } else {
+        twiddles = load<Twiddles>(table + node * kBlocks + first);
+      }
       ZKS_UNROLL
       for (uint32_t i = 0; i < kPerLoad << kBit; ++i) {
         const uint32_t block = first + (i >> kBit);
         const uint32_t j = block << (kBit + 1) | (i & ((1U << kBit) - 1));
-        // Only a wide product is worth a branch.
-        const bool is_one = sizeof(F) > 16 && block == 0 && node == 0;
-        butterfly<kNetwork>(values[j], values[j | 1U << kBit], twiddles.of[i >> kBit], is_one);
+        butterfly<kNetwork>(values[j], values[j | 1U << kBit], twiddles.of[i >> kBit], kStartsWithOne && block == 0);
       }
     }
   }
@@ -253,9 +244,21 @@ struct ShallowPass {
       }
     }
     for (uint32_t j = 0; j < 1U << stages; ++j) {
-      const F value = scaled(values[j], j, Network::kCooleyTukey);
+      const F value = scaled(values[j].tightened(), j, Network::kCooleyTukey);
       store(args.address(args.out, at, j), args.halvings != 0 ? value.divided_by_pow2(args.halvings) : value);
     }
+  }
+};
+
+template <class F>
+struct SplitTwiddles {
+  static constexpr size_t kCost = 9;
+
+  const F* twiddles;
+  void* out;
+
+  ZKS_HD void operator()(uint64_t i) const {
+    if constexpr (HasSplitForm<F>) store(static_cast<typename F::Split*>(out) + i, load(twiddles + i).as_split());
   }
 };
 

@@ -8,7 +8,7 @@ namespace {
 // Host data moves in groups of columns of about this size: smaller ones overlap sooner, larger ones fill the device.
 constexpr size_t kGroupBytes = 32 << 20;
 // The host copies rows shorter than this slowly.
-constexpr size_t kMinRowBytes = 256;
+constexpr size_t kMinRowBytes = 2048;
 // One group each can be uploading, computing and downloading.
 constexpr size_t kWorkersPerStream = 3;
 // Less than this is not worth another device.
@@ -124,7 +124,9 @@ void pipeline(StreamSet streams, const Matrix& out, const Matrix& in, const Prep
       workers.push_back({&stream, run, shares[member], group, i, count, in_buffer, out_buffer});
     }
   }
-  parallel_for(workers.size(), enqueueing_threads(workers.size()), [&](size_t i) { workers[i].work(out, in); });
+  overwriting_input([&] {
+    parallel_for(workers.size(), enqueueing_threads(workers.size()), [&](size_t i) { workers[i].work(out, in); });
+  });
 }
 
 void dispatch(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const Span& out_span, const Span& in_span,
@@ -135,12 +137,13 @@ void dispatch(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const
   }
   const Matrix in = checked_matrix(plan, in_span, plan.domain.size() >> log_blowup, plan.layout.input_stride, "input");
   const Matrix out = checked_matrix(plan, out_span, plan.domain.size(), plan.layout.output_stride, "output");
-  const bool same_shape = in.rows == out.rows && (in.stride == out.stride || in.columns == 1);
-  (same_shape ? check_same_or_disjoint : check_disjoint)(out_span, "output", in_span, "input");
+  const bool in_place = out_span.address() == in_span.address() && (in.pitch() == out.pitch() || in.columns == 1);
+  if (!in_place) check_disjoint(out_span, "output", in_span, "input");
   if (in.columns == 0) return;
   streams = members_for(streams, out, in);
   if (is_on_host(out_span) || is_on_host(in_span)) return pipeline(streams, out, in, prepare);
-  prepare (*streams[0])(*streams[0], out.batch(), in.batch(), Scratch::kOneColumn);
+  const Runner run = prepare(*streams[0]);
+  overwriting_input([&] { run(*streams[0], out.batch(), in.batch(), Scratch::kOneColumn); });
 }
 
 }  // namespace
@@ -155,6 +158,9 @@ void transform(StreamSet streams, const NttPlan& plan, Direction direction, cons
 void transform_columns(Shards shards, const NttPlan& plan, Direction direction) {
   const TraceRange trace("zks::ntt");
   plan.domain.check();
+  if (plan.layout.major != Major::kColumn || plan.layout.input_stride != 0 || plan.layout.output_stride != 0) {
+    fail(Status::kUnsupported, "shards hold whole columns end to end, but the plan is row-major or has a stride");
+  }
   check_mutually_disjoint(shards, "a shard");
   const size_t bytes = element_bytes(plan.domain.field);
   const size_t rows = plan.domain.size();
@@ -169,9 +175,11 @@ void transform_columns(Shards shards, const NttPlan& plan, Direction direction) 
     prepared.emplace_back(Matrix{shard, plan.layout.major, rows, length / rows, rows, bytes},
                           LocalTransform(stream, plan.domain, direction, plan.orders));
   }
-  for (const auto& [matrix, local] : prepared) {
-    local.run(matrix.span.allocation()->home(), matrix.batch(), matrix.batch(), Scratch::kOneColumn);
-  }
+  overwriting_input([&] {
+    for (const auto& [matrix, local] : prepared) {
+      local.run(matrix.span.allocation()->home(), matrix.batch(), matrix.batch(), Scratch::kOneColumn);
+    }
+  });
 }
 
 void extend(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const Span& out, const Span& in) {

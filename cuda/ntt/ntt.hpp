@@ -32,7 +32,7 @@ void transform(StreamSet streams, const NttPlan& plan, Direction direction, cons
 void transform_columns(Shards shards, const NttPlan& plan, Direction direction);
 
 // The input columns are 2^log_blowup times shorter than the plan's domain, and hold values at the powers of
-// root^(2^log_blowup).
+// root^(2^log_blowup). Each may be the start of its output column.
 void extend(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const Span& out, const Span& in);
 
 }  // namespace zks

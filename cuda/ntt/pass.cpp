@@ -23,11 +23,15 @@ void launch_typed(Stream& stream, const Tables& tables, const PassJob& job) {
                               job.halvings,
                               job.columns,
                               job.first_outer,
-                              job.log_outers};
+                              job.log_outers,
+                              tables.split_twiddles.address(),
+                              tables.split_stages};
   // Below this the launches take as long as the work.
   const Length length = length_for(job.out.span.size() / 4);
-  launch(stream, {reads(tables.twiddles), reads(tables.row_factors), reads(job.in.span), writes(job.out.span)}, length,
-         [args](Launch on) {
+  launch(stream,
+         {reads(tables.twiddles), reads(tables.split_twiddles), reads(tables.row_factors), reads(job.in.span),
+          writes(job.out.span)},
+         length, [args](Launch on) {
            if (args.pass.round_count == 0) {
              const ShallowPass<F, kNetwork> kernel{args};
              for_each(on, kernel.threads(), kernel);

@@ -47,8 +47,7 @@ void plan_rounds(Pass& pass, Network network, Tuning tuning) {
 }  // namespace
 
 std::vector<Pass> schedule_passes(Network network, Workload work, Tuning tuning, Machine machine) {
-  // Wide fields are bound by the multiplier, so another pass costs them less than the barriers of a larger tile.
-  uint32_t max_tile = tuning.element_bytes > 16 ? tuning.preferred_log_tile : tuning.max_log_tile;
+  uint32_t max_tile = tuning.max_log_tile;
   while (tuning.shared_bytes(max_tile) > machine.shared_memory_per_block) --max_tile;
   // Small work is spread over the whole device, in blocks of at least a warp.
   const uint64_t elements = work.columns * work.width << work.log_size;
@@ -56,6 +55,9 @@ std::vector<Pass> schedule_passes(Network network, Workload work, Tuning tuning,
   while (wanted_tile > tuning.log_values + 5 && elements >> wanted_tile < 2 * uint64_t{machine.multiprocessors}) {
     --wanted_tile;
   }
+  // Nor does it strain the memory, so shorter runs may save it a pass or a round.
+  if (wanted_tile < tuning.preferred_log_tile)
+    tuning.min_log_run = std::min(tuning.min_log_run, ceil_log2(64 / tuning.element_bytes));
 
   const uint32_t last_run = std::min(tuning.min_log_run, ceil_log2(work.width));
   std::vector<Pass> passes;

@@ -26,16 +26,21 @@ struct Tuning {
   uint32_t min_log_run;
   uint32_t element_bytes;
 
-  // A tile lies in shared memory as planes of units, with one unit of padding after every 128 bytes.
+  // A tile lies in shared memory in units of up to 16 bytes. A group of elements has 128 bytes of their first units, as
+  // many of their second, and one unit of padding.
   ZKS_INLINE constexpr uint32_t unit_bytes() const { return lesser(element_bytes, 16U); }
-  ZKS_INLINE constexpr uint32_t padded(uint32_t index) const { return index + index / (128 / unit_bytes()); }
-  ZKS_INLINE constexpr uint32_t shared_bytes(uint32_t log_tile) const { return padded(1U << log_tile) * element_bytes; }
+  ZKS_INLINE constexpr uint32_t group() const { return 128 / unit_bytes(); }
+  ZKS_INLINE constexpr uint32_t offset_of(uint32_t index) const {
+    return index * unit_bytes() + index / group() * (group() * element_bytes - 128 + unit_bytes());
+  }
+  ZKS_INLINE constexpr uint32_t shared_bytes(uint32_t log_tile) const { return offset_of(1U << log_tile); }
 };
 
 ZKS_INLINE constexpr Tuning tuning_for(uint32_t element_bytes) {
   if (element_bytes == 4) return {5, 14, 12, 4, element_bytes};
-  if (element_bytes == 8) return {4, 13, 11, 2, element_bytes};
-  return {2, 10, 9, 0, element_bytes};
+  if (element_bytes == 8) return {4, 12, 11, 2, element_bytes};
+  // Wide fields are bound by the multiplier, so another pass costs them less than the barriers of a larger tile.
+  return {2, 9, 9, 2, element_bytes};
 }
 
 // A thread holds the points that differ in bits [shift, shift + log_values), and runs the stages of the lowest `stages`

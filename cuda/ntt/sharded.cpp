@@ -35,6 +35,8 @@ ShardedPlan ShardedPlan::from(const NttPlan& plan, Direction direction, Distribu
 
 void ShardedPlan::check() const {
   domain.check();
+  if (shards > kMaxShards)
+    fail(Status::kUnsupported, shards, " shards are more than the ", kMaxShards, " that one pass combines");
   if (2 * checked_log2(shards, "the number of shards") > domain.log_size) {
     fail(Status::kInvalidArgument, "a transform of ", domain.size(), " points cannot be divided over ", shards,
          " shards: it needs at least their square");
@@ -92,7 +94,7 @@ void ShardSteps::across_shards(const Span& out, const Span& in) const {
   };
   const std::vector<Pass> passes =
       schedule_on(*stream_, plan_.domain.field, network, {log_length, log_length - log_shards_, 1, 1});
-  if (passes.size() != 1) fail(Status::kUnsupported, plan_.shards, " shards are more than one pass can combine");
+  if (passes.size() != 1) fail(Status::kInternal, plan_.shards, " shards took several passes to combine");
   const PassOperand exchanged{forward ? in : out, 0, 1, plan_.shard_length() / plan_.shards};
   const PassOperand interleaved = PassOperand::in_order(evaluations, passes[0]);
   if (!forward) reverse_if_natural();
@@ -136,15 +138,17 @@ void transform_sharded(const ShardedPlan& plan, Shards shards) {
     spare.push_back(Span::allocate(stream, shard.size()));
   }
   // Exactly one step works in place, so the data changes sides an even number of times.
-  for (size_t step = 0; step < plan.steps(); ++step) {
-    if (step > 0) {
-      all_to_all(current, spare);
-      current.swap(spare);
+  overwriting_input([&] {
+    for (size_t step = 0; step < plan.steps(); ++step) {
+      if (step > 0) {
+        all_to_all(current, spare);
+        current.swap(spare);
+      }
+      const bool in_place = members[0].works_in_place(step);
+      for (size_t i = 0; i < members.size(); ++i) members[i].run(step, in_place ? current[i] : spare[i], current[i]);
+      if (!in_place) current.swap(spare);
     }
-    const bool in_place = members[0].works_in_place(step);
-    for (size_t i = 0; i < members.size(); ++i) members[i].run(step, in_place ? current[i] : spare[i], current[i]);
-    if (!in_place) current.swap(spare);
-  }
+  });
 }
 
 }  // namespace zks

@@ -10,6 +10,8 @@
 namespace zks {
 
 struct ShardedPlan {
+  static constexpr size_t kMaxShards = 512;
+
   Domain domain;
   Direction direction;
   Distribution coefficients;

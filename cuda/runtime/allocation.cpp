@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "runtime/wiping.hpp"
+
 namespace zks {
 
 Allocation::Allocation(Stream& home, MemoryKind kind, Origin origin, size_t bytes)
@@ -103,11 +105,16 @@ void Allocation::release() {
   Driver& driver = home_->driver();
   if (origin_ == Origin::kPool) {
     for (const Use& use : uses_.conflicts(0, size_, Mode::kWrite, home_.get())) home_->wait_for(*use.stream, use.tick);
+    if (is_wiping()) driver.fill(home_->ref(), address_, 0, size_);
     driver.release(home_->ref(), address_);
+    if (home_->is_adopted()) home_->advance();
     return;
   }
   await_host_access(0, size_, Mode::kWrite);
-  if (origin_ == Origin::kShared) driver.release_shared(device().ordinal(), kind_, address_);
+  if (origin_ == Origin::kShared) {
+    wipe_if_asked(address_, size_);
+    driver.release_shared(device().ordinal(), kind_, address_);
+  }
   if (origin_ == Origin::kPinned) driver.unpin(device().ordinal(), address_);
 }
 

@@ -52,7 +52,7 @@ void Device::trim() {
   }
   for (const std::shared_ptr<Event>& end : retired) end->synchronize();
   for (const std::weak_ptr<Stream>& tracked : streams) {
-    if (const std::shared_ptr<Stream> stream = tracked.lock()) stream->synchronize();
+    if (const std::shared_ptr<Stream> stream = tracked.lock()) stream->drain();
   }
   driver().trim(ordinal_);
 }

@@ -85,6 +85,8 @@ Span find_host_span(const void* address, size_t bytes, const char* name) {
   if (allocation && allocation->kind() == MemoryKind::kDevice) {
     fail(Status::kInvalidArgument, name, " at ", address, " is marked as host memory but is on ", allocation->device());
   }
+  // Pinned or managed memory, which the caller is treating as its own.
+  if (allocation) allocation->await_host_access(0, allocation->size(), Mode::kWrite);
   return Span::pageable(address, bytes);
 }
 

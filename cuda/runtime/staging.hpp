@@ -13,19 +13,30 @@ namespace zks {
 class StagingRing {
  public:
   // Larger slots amortise the driver calls; smaller ones start the link sooner and stay in the host's cache.
-  static constexpr size_t kSlotBytes = 4 << 20;
-  // 64 MiB for each of the two backends.
-  static constexpr size_t kMaxSlots = 16;
+  static constexpr size_t kSlotBytes = 2 << 20;
+  // Enough to keep the link busy while every thread fills one, and few enough to stay in the cache. Each of the two
+  // backends has a ring.
+  static constexpr size_t kMaxSlots = 24;
 
+ private:
+  struct Slot {
+    std::byte* address;
+    // Recorded again and again, since driver calls from many threads are what limits a transfer.
+    std::unique_ptr<Event> copied;
+    // The stream of a copy that may be in flight, or null. Only ever compared.
+    const Stream* busy_on = nullptr;
+  };
+
+ public:
   // One slot, idle when taken. A thread holds one at a time, so takers cannot deadlock.
   class Lease {
    public:
-    Lease(StagingRing& ring, Device& device);
+    Lease(StagingRing& ring, Stream& stream);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();
 
-    std::byte* address() const { return address_; }
+    std::byte* address() const { return slot_.address; }
 
     // Enqueues a copy to or from the slot, after its previous one.
     void copy(Stream& stream, void* to, const void* from, Rect rect);
@@ -35,8 +46,8 @@ class StagingRing {
 
    private:
     StagingRing& ring_;
-    std::byte* address_;
-    std::shared_ptr<Event> busy_until_;
+    Slot slot_;
+    size_t used_ = kSlotBytes;
   };
 
   explicit StagingRing(Driver& driver) : driver_(driver) {}
@@ -45,12 +56,8 @@ class StagingRing {
   ~StagingRing();
 
  private:
-  struct Slot {
-    std::byte* address;
-    std::shared_ptr<Event> busy_until;
-  };
-
-  Slot take(Device& device);
+  Slot take(Stream& stream);
+  std::deque<Slot>::iterator find_idle();
   void put_back(Slot slot);
 
   Driver& driver_;

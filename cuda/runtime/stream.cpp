@@ -12,7 +12,8 @@ constexpr size_t kMaxRememberedStreams = 256;
 
 class OwnedStream final : public Stream {
  public:
-  explicit OwnedStream(Device& device) : Stream(device, device.driver().create_stream(device.ordinal())) {}
+  explicit OwnedStream(Device& device)
+      : Stream(device, device.driver().create_stream(device.ordinal()), Ownership::kOwned) {}
   OwnedStream(const OwnedStream&) = delete;
   OwnedStream& operator=(const OwnedStream&) = delete;
   ~OwnedStream() override { device().retire(ref()); }
@@ -20,7 +21,7 @@ class OwnedStream final : public Stream {
 
 class AdoptedStream final : public Stream {
  public:
-  AdoptedStream(Device& device, StreamRef ref) : Stream(device, ref) {}
+  AdoptedStream(Device& device, StreamRef ref) : Stream(device, ref, Ownership::kAdopted) {}
 };
 
 uint64_t next_stream_id() {
@@ -30,7 +31,8 @@ uint64_t next_stream_id() {
 
 }  // namespace
 
-Stream::Stream(Device& device, StreamRef ref) : device_(device), ref_(ref), id_(next_stream_id()) {}
+Stream::Stream(Device& device, StreamRef ref, Ownership ownership)
+    : device_(device), ref_(ref), adopted_(ownership == Ownership::kAdopted), id_(next_stream_id()) {}
 
 std::shared_ptr<Stream> Stream::create(Device& device) {
   std::shared_ptr<Stream> stream = std::make_shared<OwnedStream>(device);
@@ -122,6 +124,10 @@ Stream::Mark Stream::mark_covering(Tick tick) {
   marks_.push_back({now, std::move(event)});
   marked_ = now;
   return marks_.back();
+}
+
+void Stream::secure(Tick tick) noexcept {
+  if (!succeeds([&] { mark_covering(tick); })) succeeds([&] { synchronize(); });
 }
 
 void Stream::note_reached(Tick tick) {

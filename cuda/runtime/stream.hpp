@@ -21,7 +21,8 @@ using Tick = uint64_t;
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
   static std::shared_ptr<Stream> create(Device& device);
-  // Works on a caller's stream, which must outlive this object and is never destroyed here.
+  // Works on a caller's stream, which is never destroyed here. It is touched only to enqueue work: every tick is
+  // marked at once, so that a cached table's list of uses may outlive it.
   static std::shared_ptr<Stream> adopt(Device& device, void* native);
 
   Stream(const Stream&) = delete;
@@ -31,6 +32,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   Device& device() const { return device_; }
   Driver& driver() const { return device_.driver(); }
   StreamRef ref() const { return ref_; }
+  bool is_adopted() const { return adopted_; }
   Launch launch_info() const;
 
   // Companions on the same device, so that transfers in each direction overlap this stream's kernels.
@@ -38,7 +40,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   Stream& outbound() { return companion(outbound_); }
 
   // Call after enqueueing.
-  Tick advance() { return ++clock_; }
+  Tick advance() noexcept {
+    const Tick tick = ++clock_;
+    if (adopted_) secure(tick);
+    return tick;
+  }
 
   // Marks the work so far. Without a mark before long work, whoever waits for an earlier tick waits for that too.
   std::shared_ptr<Event> mark() { return mark_covering(clock_).event; }
@@ -51,13 +57,17 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // On the host.
   void synchronize();
   void synchronize(Tick tick);
+  // Waits for the library's own work.
+  void drain() { adopted_ ? synchronize(clock_) : synchronize(); }
   bool has_reached(Tick tick);
   bool known_to_have_reached(Tick tick) const { return reached_ >= tick; }
 
   std::shared_ptr<Event> record_timed_event();
 
  protected:
-  Stream(Device& device, StreamRef ref);
+  enum class Ownership : uint8_t { kOwned, kAdopted };
+
+  Stream(Device& device, StreamRef ref, Ownership ownership);
 
  private:
   struct Mark {
@@ -66,11 +76,13 @@ class Stream : public std::enable_shared_from_this<Stream> {
   };
 
   Mark mark_covering(Tick tick);
+  void secure(Tick tick) noexcept;
   void note_reached(Tick tick);
   Stream& companion(std::shared_ptr<Stream>& slot);
 
   Device& device_;
   StreamRef ref_;
+  bool adopted_;
   // Unlike an address or a driver handle, never used again.
   uint64_t id_;
   std::atomic<Tick> clock_ = 0;

@@ -25,19 +25,19 @@ class TableCache {
 
   void clear();
 
+  // A stream of the library's own for memory that stays between calls, since a caller's may be gone by then.
+  std::shared_ptr<Stream> home();
+
  private:
   struct Entry {
     std::string key;
     std::shared_ptr<Allocation> table;
   };
 
-  std::shared_ptr<Stream> home();
-
   Device& device_;
   std::mutex mutex_;
   // Most recently used first.
   std::list<Entry> entries_;
-  // The cache's own, because a table must not keep a caller's adopted stream in use.
   std::shared_ptr<Stream> home_;
 };
 

@@ -11,8 +11,8 @@
 namespace zks {
 namespace {
 
-// One thread copies about 7 GB/s, and PCIe 5 carries 50.
-constexpr size_t kMaxStagingThreads = 12;
+// One thread copies 4 to 7 GB/s, and PCIe 5 carries 50.
+constexpr size_t kMaxStagingThreads = 14;
 // Less than this is copied before another thread would have started.
 constexpr size_t kMinChunkBytes = 1 << 20;
 
@@ -52,12 +52,13 @@ class Pieces {
   size_t rows_;
 };
 
-// An ordinary store first reads its cache line, which is a third of a large copy's memory traffic.
+// An ordinary store first reads its cache line, which is a third of a large copy's memory traffic. Slots are
+// reused and stay in the cache, so this is only for copies out of them.
 void copy_past_cache(std::byte* to, const std::byte* from, Rect rect) {
 #ifdef __SSE2__
   if (rect.width * rect.rows >= kMinChunkBytes && rect.width >= 256) {
     for (size_t row = 0; row < rect.rows; ++row, to += rect.to_pitch, from += rect.from_pitch) {
-      size_t done = (0 - reinterpret_cast<uintptr_t>(to)) % 16;
+      size_t done = (0 - reinterpret_cast<uintptr_t>(to)) % 64;
       std::memcpy(to, from, done);
       for (; done + 16 <= rect.width; done += 16)
         _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
@@ -74,7 +75,7 @@ using PieceHandler = std::function<void(const Piece&, StagingRing::Lease&)>;
 
 void for_each_piece(Stream& stream, const Pieces& pieces, size_t threads, const PieceHandler& handle) {
   parallel_for(pieces.size(), threads, [&](size_t index) {
-    StagingRing::Lease slot(stream.device().platform().staging(), stream.device());
+    StagingRing::Lease slot(stream.device().platform().staging(), stream);
     handle(pieces[index], slot);
   });
 }
@@ -137,8 +138,8 @@ void copy_rows(Stream& stream, const Span& to, const Span& from, Rect rect) {
     if (DryRun::active() == nullptr) copy_rect(to.address(), from.address(), rect);
   } else if (from.is_pageable()) {
     stage_in(stream, to, rect, 1, [&](const Piece& piece, std::byte* slot) {
-      copy_past_cache(slot, from.address() + piece.offset(rect.from_pitch),
-                      {piece.width, piece.rows, piece.width, rect.from_pitch});
+      copy_rect(slot, from.address() + piece.offset(rect.from_pitch),
+                {piece.width, piece.rows, piece.width, rect.from_pitch});
     });
   } else if (to.is_pageable()) {
     stage_out(stream, from, rect, 1, [&](const Piece& piece, std::byte* slot) {
@@ -181,6 +182,7 @@ void copy_on_host(const Span& to, const Span& from) {
 }
 
 void copy(Stream& stream, const Span& to, const Span& from, Rect rect) {
+  const TraceRange trace("zks::copy");
   if (rect.width == 0 || rect.rows == 0) return;
   const Span written = to.slice(0, (rect.rows - 1) * rect.to_pitch + rect.width);
   const Span read = from.slice(0, (rect.rows - 1) * rect.from_pitch + rect.width);
@@ -191,6 +193,7 @@ void copy(Stream& stream, const Span& to, const Span& from, Rect rect) {
 }
 
 void fill(Stream& stream, const Span& span, uint8_t value) {
+  const TraceRange trace("zks::fill");
   if (check_kernel_operand(stream, span, 1, "destination") == 0) return;
   ordered(stream, {writes(span)}, length_for(span.size()),
           [&] { stream.driver().fill(stream.ref(), span.address(), value, span.size()); });
@@ -211,6 +214,7 @@ void download(Stream& stream, const Span& from, size_t item_bytes, const ChunkHa
 }
 
 void prefetch(Stream& stream, const Span& span, Side side) {
+  const TraceRange trace("zks::prefetch");
   check_kernel_operand(stream, span, 1, "memory");
   if (span.empty() || span.allocation()->kind() != MemoryKind::kManaged) return;
   ordered(stream, {reads(span)}, Length::kLong,

@@ -1,7 +1,10 @@
 /* The C ABI of zkstreams: MSM, NTT and data movement across the GPUs of one machine.
  *
  * Errors. Every call returns a status; after a failure, zks_last_error() has a message. Nothing aborts or throws. A
- * call that rejects its arguments or lacks memory leaves its operands as they were.
+ * call that rejects its arguments changes nothing, and one that lacks memory leaves its inputs as they were, even those
+ * that it works on in place.
+ *
+ * Arguments. Memory that a call writes comes before memory that it reads. Handles and other small results come last.
  *
  * Handles. Everything that owns something is a handle, which is never reused: a null, stale or wrong-typed one is an
  * error. Handles may be destroyed in any order, on any thread, and with work in flight.
@@ -45,14 +48,15 @@ enum {
   ZKS_UNSUPPORTED = 8,
   /* The driver refused a call. The call's outputs are unspecified; later calls may work. */
   ZKS_DEVICE_FAILURE = 9,
-  /* A device is lost, or this is a forked child. Only a new process helps. */
+  /* A device is lost, or this is a forked child. Every later call that needs a device says the same. */
   ZKS_MUST_RESTART = 10,
-  ZKS_INTERNAL_ERROR = 11
+  ZKS_INTERNAL_ERROR = 11,
+  ZKS_INVALID_ELEMENT = 12
 };
 
 /* The message of this thread's latest failure, valid until its next one. */
 ZKS_API const char* zks_last_error(void);
-/* The index of the point, if that failure was ZKS_INVALID_POINT. */
+/* Its position, if that failure was ZKS_INVALID_POINT or ZKS_INVALID_ELEMENT. */
 ZKS_API size_t zks_last_error_index(void);
 
 /* ---- Streams and devices ---- */
@@ -75,7 +79,7 @@ ZKS_API zks_status zks_gpu_count(size_t* count);
 
 /* One stream for each ordinal, or none. An ordinal may repeat. The CPU backend has the devices 0 to 1023. */
 ZKS_API zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size_t count, zks_stream* streams);
-/* Works on a caller's cudaStream_t, which must outlive the handle and all memory that was made or used with it. */
+/* Works on a caller's cudaStream_t, which must outlive the handle and everything that was made on it. */
 ZKS_API zks_status zks_stream_adopt(int32_t ordinal, void* cuda_stream, zks_stream* stream);
 /* Another handle to the same stream. */
 ZKS_API zks_status zks_stream_share(zks_stream stream, zks_stream* shared);
@@ -189,37 +193,55 @@ enum { ZKS_REACH_LOCAL = 0, ZKS_REACH_PEER = 1, ZKS_REACH_BUS = 2, ZKS_REACH_MIG
 /* How the stream's device gets at the memory. */
 ZKS_API zks_status zks_span_reach(zks_stream stream, zks_span memory, zks_reach* reach);
 
-/* Device and managed memory that the library holds on the stream's device, counted from the call that allocates it to
- * the call that frees it. Cached twiddles are included. */
-ZKS_API zks_status zks_memory_usage(zks_stream stream, size_t* used, size_t* peak, size_t* limit);
+/* Device and managed memory that the library holds on one device, counted from the call that allocates it to the call
+ * that frees it. Cached twiddles are included. */
+typedef struct zks_memory_usage {
+  size_t struct_size;
+  size_t used;
+  size_t peak;
+  size_t limit;
+} zks_memory_usage;
+
+ZKS_API zks_status zks_memory_describe(zks_stream stream, zks_memory_usage* usage);
 /* SIZE_MAX, the default, is no limit. */
 ZKS_API zks_status zks_memory_set_limit(zks_stream stream, size_t bytes);
 ZKS_API zks_status zks_memory_reset_peak(zks_stream stream);
 /* Drops the device's cached twiddles, waits for its streams, and returns unused memory to the system. */
 ZKS_API zks_status zks_memory_trim(zks_stream stream);
 
+typedef uint32_t zks_wiping;
+enum {
+  ZKS_WIPING_OFF = 0,
+  /* Buffers, scratch and staging are zeroed when the library is done with them. A caller's own memory never is. */
+  ZKS_WIPING_ON_RELEASE = 1
+};
+
+/* For the whole process. */
+ZKS_API zks_status zks_set_wiping(zks_wiping wiping);
+
 /* Between these two, the calling thread's calls are checked and their memory is counted, but nothing is allocated, run
  * or written, and results are meaningless. peaks[i] becomes the most extra bytes needed on the device of stream i. */
 ZKS_API zks_status zks_dry_run_begin(void);
 ZKS_API zks_status zks_dry_run_end(zks_streams streams, size_t* peaks);
+ZKS_API zks_status zks_dry_run_is_active(uint32_t* active);
 
 /* ---- Collectives. A shard is library memory, and is worked on by its home stream. ---- */
 
 typedef uint32_t zks_distribution;
 enum {
   /* The shards, end to end, are the array. */
-  ZKS_CONSECUTIVE = 0,
+  ZKS_DISTRIBUTION_CONSECUTIVE = 0,
   /* Item j of the array is item j / g of shard j % g. */
-  ZKS_CYCLIC = 1
+  ZKS_DISTRIBUTION_CYCLIC = 1
 };
 
-ZKS_API zks_status zks_scatter(zks_span source, size_t item_bytes, zks_distribution distribution, zks_spans shards);
-ZKS_API zks_status zks_gather(zks_spans shards, size_t item_bytes, zks_distribution distribution, zks_span destination);
-ZKS_API zks_status zks_broadcast(zks_span source, zks_spans replicas);
+ZKS_API zks_status zks_scatter(zks_spans shards, zks_span source, size_t item_bytes, zks_distribution distribution);
+ZKS_API zks_status zks_gather(zks_span destination, zks_spans shards, size_t item_bytes, zks_distribution distribution);
+ZKS_API zks_status zks_broadcast(zks_spans replicas, zks_span source);
 /* Every replica gets all the shards, end to end. */
-ZKS_API zks_status zks_all_gather(zks_spans shards, zks_spans replicas);
+ZKS_API zks_status zks_all_gather(zks_spans replicas, zks_spans shards);
 /* All spans have one size and are cut into g blocks. Block j of source i becomes block i of destination j. */
-ZKS_API zks_status zks_all_to_all(zks_spans sources, zks_spans destinations);
+ZKS_API zks_status zks_all_to_all(zks_spans destinations, zks_spans sources);
 
 typedef struct zks_index_list {
   uint64_t id;
@@ -237,8 +259,8 @@ ZKS_API zks_status zks_index_list_create(const size_t* indexes, size_t count, si
                                          zks_index_list* list);
 ZKS_API zks_status zks_index_list_destroy(zks_index_list list);
 /* Item k of the shards, end to end, is item list[k] of the array. */
-ZKS_API zks_status zks_scatter_indexed(zks_span source, size_t item_bytes, zks_index_list list, zks_spans shards);
-ZKS_API zks_status zks_gather_indexed(zks_spans shards, size_t item_bytes, zks_index_list list, zks_span destination);
+ZKS_API zks_status zks_scatter_indexed(zks_spans shards, zks_span source, size_t item_bytes, zks_index_list list);
+ZKS_API zks_status zks_gather_indexed(zks_span destination, zks_spans shards, size_t item_bytes, zks_index_list list);
 
 /* ---- Segments: one block on each stream's device, cut up by the caller ---- */
 
@@ -274,10 +296,14 @@ typedef struct zks_access {
   zks_mode mode;
 } zks_access;
 
-/* Enqueue your work on the stream's cudaStream_t between these two, giving both the same list. In between, the stream's
- * GPU is the thread's current device. On the CPU backend `begin` waits, and the thread may then do the work itself. */
-ZKS_API zks_status zks_work_begin(zks_stream stream, const zks_access* accesses, size_t count);
-ZKS_API zks_status zks_work_end(zks_stream stream, const zks_access* accesses, size_t count);
+typedef struct zks_work {
+  uint64_t id;
+} zks_work;
+
+/* Enqueue your work on the stream's cudaStream_t between these two, on one thread. In between, the stream's GPU is the
+ * thread's current device. On the CPU backend `begin` waits, and the thread may then do the work itself. */
+ZKS_API zks_status zks_work_begin(zks_stream stream, const zks_access* accesses, size_t count, zks_work* work);
+ZKS_API zks_status zks_work_end(zks_work work);
 
 typedef struct zks_append_vector {
   uint64_t id;
@@ -330,13 +356,13 @@ enum {
 typedef uint32_t zks_group;
 enum {
   /* 64 and 128 bytes. */
-  ZKS_GROUP_BN254_G1 = 1,
-  ZKS_GROUP_BN254_G2 = 2,
+  ZKS_GROUP_BN254_G1 = 101,
+  ZKS_GROUP_BN254_G2 = 102,
   /* 96 and 192 bytes. */
-  ZKS_GROUP_BLS12_381_G1 = 3,
-  ZKS_GROUP_BLS12_381_G2 = 4,
-  ZKS_GROUP_BLS12_377_G1 = 5,
-  ZKS_GROUP_BLS12_377_G2 = 6
+  ZKS_GROUP_BLS12_381_G1 = 103,
+  ZKS_GROUP_BLS12_381_G2 = 104,
+  ZKS_GROUP_BLS12_377_G1 = 105,
+  ZKS_GROUP_BLS12_377_G2 = 106
 };
 
 /* One element of any field, in the first bytes. */
@@ -356,14 +382,14 @@ enum {
 
 /* Canonical bytes are each number as an integer below its modulus, as long as its stored form. Both sides are ordinary
  * host memory of `size` bytes. */
-ZKS_API zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, const void* bytes, size_t size,
-                                           void* elements);
-ZKS_API zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, const void* elements, size_t size,
-                                         void* bytes);
-ZKS_API zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check,
-                                         const void* bytes, size_t size, void* points);
-ZKS_API zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, const void* points, size_t size,
-                                       void* bytes);
+ZKS_API zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, void* elements, const void* bytes,
+                                           size_t size);
+ZKS_API zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, void* bytes, const void* elements,
+                                         size_t size);
+ZKS_API zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_point_check check, void* points,
+                                         const void* bytes, size_t size);
+ZKS_API zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, void* bytes, const void* points,
+                                       size_t size);
 ZKS_API zks_status zks_element_from_u64(zks_field field, uint64_t value, zks_element* element);
 /* The generator of the multiplicative group that the default roots come from. */
 ZKS_API zks_status zks_field_generator(zks_field field, zks_element* element);
@@ -372,7 +398,7 @@ ZKS_API zks_status zks_group_generator(zks_group group, void* point, size_t size
 /* ---- Vector operations. Operands are on the stream's device; an output may be one of the inputs. ---- */
 
 typedef uint32_t zks_order;
-enum { ZKS_NATURAL = 0, ZKS_BIT_REVERSED = 1 };
+enum { ZKS_ORDER_NATURAL = 0, ZKS_ORDER_BIT_REVERSED = 1 };
 
 typedef uint32_t zks_vec_op;
 enum {
@@ -392,28 +418,28 @@ enum {
 ZKS_API zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_span output, zks_spans inputs,
                                const zks_element* factor);
 /* output[i] = input[i] * start * base^i, with i read in `order`. */
-ZKS_API zks_status zks_vec_mul_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
-                                      const zks_element* start, const zks_element* base, zks_order order);
+ZKS_API zks_status zks_vec_mul_by_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
+                                         const zks_element* start, const zks_element* base, zks_order order);
 /* Zeros stay zero. */
-ZKS_API zks_status zks_vec_invert(zks_stream stream, zks_field field, zks_span output, zks_span input);
+ZKS_API zks_status zks_vec_batch_inverse(zks_stream stream, zks_field field, zks_span output, zks_span input);
 /* Both take row-major matrices of this width; a vector has width 1. A transpose cannot be in place. */
 ZKS_API zks_status zks_vec_bit_reverse(zks_stream stream, zks_field field, zks_span output, zks_span input,
                                        size_t width);
 ZKS_API zks_status zks_vec_transpose(zks_stream stream, zks_field field, zks_span output, zks_span input, size_t width);
 /* `value` is one element, on the host or the device. */
-ZKS_API zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span coefficients, const zks_element* point,
-                                    zks_span value);
+ZKS_API zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span value, zks_span coefficients,
+                                    const zks_element* point);
 /* Divides by x - point. The quotient is as long as the dividend. `remainder` is like `value` above, or empty. */
-ZKS_API zks_status zks_vec_divide(zks_stream stream, zks_field field, zks_span quotient, zks_span coefficients,
-                                  const zks_element* point, zks_span remainder);
+ZKS_API zks_status zks_vec_divide_by_linear(zks_stream stream, zks_field field, zks_span quotient, zks_span remainder,
+                                            zks_span coefficients, const zks_element* point);
 
 /* ---- NTT ---- */
 
 typedef uint32_t zks_direction;
-enum { ZKS_FORWARD = 0, ZKS_INVERSE = 1 };
+enum { ZKS_DIRECTION_FORWARD = 0, ZKS_DIRECTION_INVERSE = 1 };
 
 typedef uint32_t zks_major;
-enum { ZKS_COLUMN_MAJOR = 0, ZKS_ROW_MAJOR = 1 };
+enum { ZKS_MAJOR_COLUMN = 0, ZKS_MAJOR_ROW = 1 };
 
 /* The forward transform evaluates each column at shift * root^i. A plan is plain data: devices cache its twiddles. */
 typedef struct zks_ntt_plan {
@@ -422,8 +448,8 @@ typedef struct zks_ntt_plan {
   uint32_t log_size;
   zks_element root;
   zks_element shift;
-  zks_order input_order;
-  zks_order output_order;
+  zks_order coefficient_order;
+  zks_order evaluation_order;
   size_t columns;
   /* In elements, from one column-major column to the next; zero for no gap. */
   size_t input_stride;
@@ -442,14 +468,15 @@ ZKS_API zks_status zks_ntt_plan_check(const zks_ntt_plan* plan);
 ZKS_API zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output,
                            zks_span input);
 /* Low-degree extension. The input columns are 2^log_blowup times shorter than the plan's, and hold values at the powers
- * of root^(2^log_blowup). */
-ZKS_API zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_span output,
-                           zks_span input);
-/* In place, on shards that each hold whole columns. The plan's count of columns and its strides are not used. */
+ * of root^(2^log_blowup), in `input_order`. The output is disjoint from the input, or each of its columns starts with
+ * the input's. */
+ZKS_API zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_order input_order,
+                           zks_span output, zks_span input);
+/* In place, on shards that each hold whole columns, end to end. The plan's count of columns is not used. */
 ZKS_API zks_status zks_ntt_columns(const zks_ntt_plan* plan, zks_direction direction, zks_spans shards);
 
-/* One transform, in place, over g equal shards: g is a power of two and g * g is at most the size. The coefficients are
- * in natural order and distributed as given; the evaluations are consecutive, in the plan's order for their side.
+/* One transform, in place, over g equal shards: g is a power of two up to 512, and g * g at most the size. The
+ * coefficients are in natural order and distributed as given; the evaluations are consecutive, in the plan's order.
  * Cyclic coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more. */
 ZKS_API zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
                                    zks_spans shards);
@@ -506,9 +533,9 @@ ZKS_API zks_status zks_bases_validate(zks_bases bases);
 
 typedef uint32_t zks_sharing;
 enum {
-  ZKS_BASES_SHARED = 0,
+  ZKS_SHARING_SHARED = 0,
   /* `points` has one vector for each MSM of the batch. */
-  ZKS_BASES_SEPARATE = 1
+  ZKS_SHARING_SEPARATE = 1
 };
 
 typedef struct zks_msm_request {
@@ -544,8 +571,8 @@ ZKS_API zks_status zks_pending_destroy(zks_pending pending);
 
 /* output[i] = scalars[i] * base, on the stream's device. `base` is one point of `size` bytes in ordinary host memory.
  */
-ZKS_API zks_status zks_fixed_base(zks_stream stream, zks_group group, const void* base, size_t size, zks_span scalars,
-                                  zks_scalar_form form, zks_span output);
+ZKS_API zks_status zks_fixed_base(zks_stream stream, zks_group group, zks_span output, const void* base, size_t size,
+                                  zks_span scalars, zks_scalar_form form);
 
 #ifdef __cplusplus
 }

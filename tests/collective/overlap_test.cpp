@@ -1,4 +1,5 @@
 // A late event would serialise the devices and still give right answers, so these tests look at the dependency graph.
+#include "collective/indexed.hpp"
 #include "msm/msm.hpp"
 #include "ntt/sharded.hpp"
 #include "support/rig.hpp"
@@ -40,6 +41,8 @@ TEST(Overlap, CollectivesDoNotSerialiseDevices) {
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { gather(others, {}, whole); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { broadcast(whole, replicas); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { scatter(host(data), {}, shards); }));
+  IndexList list(std::vector<size_t>{3, 0, 2, 1}, 4, IndexList::Role::kSources);
+  EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { scatter_indexed(host(data), list, 256, shards); }));
   // The check can tell: this chain is serial.
   EXPECT_TRUE(serialises(strict, Work::kCopy, [&] {
     copy(*set[1], shards[1], shards[0]);
@@ -61,6 +64,78 @@ TEST(Overlap, ShardedKernelsDoNotSerialiseDevices) {
       scatter(scalars, {}, shards);
       transform_columns(shards, {Domain::standard(kBn254, 6), {}, {}}, Direction::kForward);
     }));
+  }
+}
+
+// The longest chain of work of this kind, among what `enqueue` adds, that goes from device to device.
+size_t device_hops(Strict& strict, Work kind, const std::function<void()>& enqueue) {
+  const auto& graph = strict.driver().graph();
+  const size_t first = graph.size();
+  enqueue();
+  std::vector<size_t> hops(graph.size());
+  for (size_t later = first; later < graph.size(); ++later) {
+    for (size_t earlier = first; earlier < later && graph[later].work == kind; ++earlier) {
+      if (graph[earlier].work != kind || !strict.driver().is_ordered(earlier, later)) continue;
+      hops[later] = std::max(hops[later], hops[earlier] + (graph[earlier].device != graph[later].device ? 1 : 0));
+    }
+  }
+  return std::ranges::max(hops);
+}
+
+TEST(Overlap, DevicesWaitForEachOtherOnlyWhereDataMoves) {
+  for (const bool peers : {true, false}) {
+    Strict strict({.peers = peers});
+    const CudaStreams set = strict.streams({0, 1, 2, 3});
+    const std::vector<Span> shards = even_shards(set, 256, 32);
+    const Span whole = upload(*set[0], random_elements(kBn254, 2, 256));
+    // Without peer access, each copy has a half on either side.
+    EXPECT_EQ(device_hops(strict, Work::kCopy, [&] { scatter(whole, {}, shards); }), peers ? 0U : 1U);
+    const ShardedPlan plan{Domain::standard(kBn254, 8), Direction::kForward, Distribution::kCyclic, Order::kBitReversed,
+                           4};
+    EXPECT_EQ(device_hops(strict, Work::kKernel, [&] { transform_sharded(plan, shards); }), 1U);
+  }
+}
+
+// Whether a kernel that `enqueue` adds and a later copy are free to run at the same time. The work stays
+// queued, since pinned memory needs no waiting.
+bool overlaps_a_transfer(Strict& strict, const std::function<void()>& enqueue) {
+  const auto& graph = strict.driver().graph();
+  const size_t first = graph.size();
+  enqueue();
+  EXPECT_FALSE(graph[first].done);
+  for (size_t kernel = first; kernel < graph.size(); ++kernel) {
+    for (size_t copy = kernel; copy < graph.size() && graph[kernel].work == Work::kKernel; ++copy) {
+      if (graph[copy].work == Work::kCopy && !strict.driver().is_ordered(kernel, copy)) return true;
+    }
+  }
+  return false;
+}
+
+TEST(Overlap, HostDataMovesBehindTheArithmetic) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  const Span zeros(Allocation::allocate(*set[0], MemoryKind::kPinned, 64 << 20));
+  const Span scalars = zeros.slice(0, 32 << 20);
+  EXPECT_TRUE(overlaps_a_transfer(
+      strict, [&] { PendingMsm(set, {.group = kBn254G1, .points = zeros, .scalars = {&scalars, 1}}); }));
+  const NttPlan plan{Domain::standard(kBabyBear, 1), {Order::kNatural, Order::kBitReversed}, {.columns = 8 << 20}};
+  const auto in_place = [&] { transform(set, plan, Direction::kForward, zeros, zeros); };
+  set[0]->device().trim();
+  tables_for(*set[0], plan.domain, Direction::kForward, Network::kCooleyTukey);
+  EXPECT_TRUE(overlaps_a_transfer(strict, in_place));
+}
+
+TEST(Overlap, AnyListOfUnlikeDevicesGivesOneAnswer) {
+  const Domain domain = Domain::standard(kBabyBear, 6);
+  const Data coefficients = random_elements(kBabyBear, 1, 64);
+  for (const std::vector<int>& ordinals : {std::vector{1}, {2, 1}}) {
+    Strict strict({.peers = ordinals.size() == 1, .multiprocessors = {4, 1, 3}});
+    const std::vector<Span> shards = even_shards(strict.streams(ordinals), 64, 4);
+    scatter(host(coefficients), {}, shards);
+    transform_sharded({domain, Direction::kForward, {}, Order::kNatural, shards.size()}, shards);
+    const Data evaluations(coefficients.size());
+    gather(shards, {}, host(evaluations));
+    EXPECT_TRUE(same(evaluations, reference_ntt(kBabyBear, coefficients, domain.shift)));
   }
 }
 

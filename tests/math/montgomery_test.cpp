@@ -27,10 +27,8 @@ class Products {
         const Int product = reference(OracleOp::OracleMul, a, b);
         ASSERT_EQ(reduced(Montgomery32<P>::product(a, b)), product);
         ASSERT_EQ(reduced(Montgomery64<P>::product(a, b)), product);
-        if (slack == 1) continue;
-        const Int sum = reference(OracleOp::OracleAdd, product, reference(OracleOp::OracleMul, b, b));
-        ASSERT_EQ(reduced(Montgomery32<P>::product_sum(a, b, b, b)), sum);
-        ASSERT_EQ(reduced(Montgomery64<P>::product_sum(a, b, b, b)), sum);
+        if constexpr (kHeadroomOf<P> > 4) check_lazy(a, b, product);
+        if constexpr (kWordsOf<P> == 8) check_split(reduced(a), b, product);
       }
       ASSERT_EQ(reduced(Montgomery32<P>::reduce(a)), reference(OracleOp::OracleMul, a, Int::from_u64(1)));
       if (slack == 2) {
@@ -42,9 +40,34 @@ class Products {
     std::ranges::fill(dense.word, UINT32_MAX);
     ASSERT_EQ(reduced(Montgomery32<P>::product(top, dense)), reference(OracleOp::OracleMul, top, dense));
     ASSERT_EQ(reduced(Montgomery32<P>::reduce(dense)), reference(OracleOp::OracleMul, Int::from_u64(1), dense));
+    ASSERT_EQ(Montgomery32<P>::wide_product(dense, dense), Montgomery64<P>::wide_product(dense, dense));
+    if (slack == 2) return;
+    for (const Int& factor : values) check_split(factor, dense, reference(OracleOp::OracleMul, factor, dense));
+    // The largest sum that a split product can meet.
+    SplitFactor<kWordsOf<P>> largest;
+    std::ranges::fill(largest.for_limb, top);
+    ASSERT_EQ(Montgomery32<P>::split_product(dense, largest), Montgomery64<P>::split_product(dense, largest));
   }
 
  private:
+  void check_lazy(const Int& a, const Int& b, const Int& product) const {
+    const Int square = reference(OracleOp::OracleMul, b, b);
+    const Int sum = reference(OracleOp::OracleAdd, product, square);
+    ASSERT_EQ(reduced(Montgomery32<P>::product_sum(a, b, b, b)), sum);
+    const auto first = Montgomery32<P>::wide_product(a, b);
+    const auto second = Montgomery64<P>::wide_product(b, b);
+    uint32_t borrow = 0;
+    ASSERT_EQ(CoordinateField<P>::from_sum(wrapping_add(first, second)).canonical().value, sum);
+    ASSERT_EQ(CoordinateField<P>::from_difference(wrapping_sub(first, second, borrow)).canonical().value,
+              reference(OracleOp::OracleSub, product, square));
+  }
+
+  static void check_split(const Int& factor, const Int& other, const Int& expected) {
+    const auto split = PrimeField<P>{factor}.as_split();
+    ASSERT_EQ(reduce_once(Montgomery32<P>::split_product(other, split), P::kModulus), expected);
+    ASSERT_EQ(reduce_once(Montgomery64<P>::split_product(other, split), P::kModulus), expected);
+  }
+
   static Int reduced(Int value) {
     while (!(value < P::kModulus)) value = value.minus(P::kModulus);
     return value;
@@ -75,7 +98,8 @@ TEST(Montgomery, LazyBaseFieldsMatchArkworks) {
 TEST(Montgomery, DividesByPowersOfTwoPastOneWord) {
   using F = bls12_377::Fr;
   for (uint32_t bits = 1; bits <= F::Params::kTwoAdicity; ++bits) {
-    const F value = element_at(FieldId{3}, random_elements(FieldId{3}, bits, 1), 0).as<F>();
+    F value;
+    oracle_random(3, bits, {&value, 1});
     EXPECT_EQ((value.divided_by_pow2(bits) * F::from_u64(pow2(bits))).value, value.value) << bits;
   }
 }

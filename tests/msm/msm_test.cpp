@@ -73,7 +73,7 @@ TEST_P(Msm, BothSidesOfEveryChangeOfPlan) {
   const Data points = random_points(kBn254G1, 1, kMost);
   const Data scalars = random_bytes(2, kMost * kScalar);
   const Bases bases(set, kBn254G1, host(points), {});
-  std::set<size_t> lengths{kSortTile, kSortTile + 1, 65535, 65536, kMost};
+  std::set<size_t> lengths{kSmallSortTile, kSmallSortTile + 1, 65535, 65536, kMost};
   const auto choices = [](size_t length) {
     const MsmPlan plan = plan_msm({254, 64, length, 1}, {Backend::kCuda, 1}, SIZE_MAX);
     return std::pair(plan.windows.sets, plan.fine_bits);
@@ -125,7 +125,7 @@ TEST_P(Msm, MontgomeryScalarsTablesAndChunksInEveryGroup) {
   const CudaStreams set = streams(1);
   for (const GroupId group : kAllGroups) {
     constexpr size_t kLength = 2500;
-    const FieldId field{(static_cast<uint32_t>(group) + 1) / 2};
+    const FieldId field{(oracle_id(group) + 1) / 2};
     const Data points = random_points(group, 1, kLength);
     const Data montgomery = random_elements(field, 2, kLength);
     const Data scalars = reference_map(field, OracleOp::OracleMul, montgomery, plain(std::vector(kLength, small(1))));
@@ -151,6 +151,16 @@ TEST_P(Msm, MontgomeryScalarsTablesAndChunksInEveryGroup) {
       EXPECT_TRUE(same(run(set, {group, &bases, {10, 190}}, {host(own)}),
                        reference_msm(group, part(few, 10 * point_bytes(group), 190 * point_bytes(group)), own)));
     }
+  }
+}
+
+TEST_P(Msm, TheDeviceJoinsALargeBatchInEveryGroup) {
+  constexpr size_t kBatch = 35;
+  const Data scalars = random_bytes(2, kBatch * 2 * kScalar);
+  for (const GroupId group : kAllGroups) {
+    const Data points = random_points(group, 1, 2);
+    EXPECT_TRUE(same(run(streams(1), {.group = group, .points = host(points), .batch = kBatch}, {host(scalars)}),
+                     reference_batch(group, points, scalars, kBatch)));
   }
 }
 
@@ -198,7 +208,7 @@ TEST_P(Msm, MismatchedLengthsAreErrors) {
   EXPECT_TRUE(
       fails([&] { run(set, {kBn254G1, &bases, {2, 4}}, {host(scalars)}); }, Status::kLengthMismatch, {"out of range"}));
   EXPECT_TRUE(
-      fails([&] { run(set, {GroupId{3}, &bases, {0, 4}}, {host(scalars)}); }, Status::kInvalidArgument, {"group"}));
+      fails([&] { run(set, {kBls12381G1, &bases, {0, 4}}, {host(scalars)}); }, Status::kInvalidArgument, {"group"}));
 }
 
 TEST_P(ShardedMsm, OneAnswerOnAnyNumberOfShards) {
@@ -258,6 +268,43 @@ TEST_P(ShardedMsm, ManyTinyMsmsRunInGroups) {
   }
 }
 
+// Joining on the device, groups of a batch, another stream, sharding by itself, and chunks from the host.
+TEST_P(Msm, BothSidesOfEveryThresholdOfSizeAndBatch) {
+  const CudaStreams set = streams(2);
+  const Data generator = reference_multiples(kBn254G1, plain({small(1)}));
+  const std::pair<size_t, size_t> shapes[] = {{1, 32},
+                                              {1, 33},
+                                              {1, 2048},
+                                              {1, 2049},
+                                              {(1 << 17) - 1, 1},
+                                              {1 << 17, 1},
+                                              {(1 << 17) + 1, 1},
+                                              {(1 << 20) - 1, 1},
+                                              {1 << 20, 1}};
+  for (const auto& [length, batch] : shapes) {
+    Data points(length * 64);
+    Data scalars(length * batch * kScalar);
+    std::vector<U256> sums(batch);
+    // Every 97th point from the end is the generator, and the rest are infinity.
+    for (size_t i = (length - 1) % 97; i < length; i += 97) {
+      std::ranges::copy(generator, &points[i * 64]);
+      for (size_t msm = 0; msm < batch; ++msm)
+        sums[msm].word[0] += scalars[(msm * length + i) * kScalar] = (i + msm) % 255 + 1;
+    }
+    const Data expected = reference_multiples(kBn254G1, plain(sums));
+    const Bases bases(set, kBn254G1, host(points), {});
+    EXPECT_EQ(bases.is_replicated(), length < 1 << 17);
+    EXPECT_TRUE(
+        same(run(set, {.group = kBn254G1, .bases = &bases, .range = {0, length}, .batch = batch}, {host(scalars)}),
+             expected))
+        << length;
+    const StreamSet members = StreamSet(set).first(length < 1 << 19 ? 2 : 1);
+    EXPECT_TRUE(
+        same(run(members, {.group = kBn254G1, .points = host(points), .batch = batch}, {host(scalars)}), expected))
+        << length;
+  }
+}
+
 TEST_P(ShardedMsm, RecordsWithAnInfinityFlag) {
   constexpr size_t kLength = 100;
   Data points = random_points(kBn254G1, 1, kLength);
@@ -288,10 +335,11 @@ TEST_P(ShardedMsm, ValidationNamesTheFirstBadPoint) {
     points[18 * bytes - 1] = 0xff;
     EXPECT_TRUE(fails(validate, Status::kInvalidPoint, {"bases[17] has a coordinate"}));
   }
+  if (std::ranges::count(kAllGroups, kBls12381G1) == 0) return;
   // (0, 2) has order 3 on BLS12-381.
   using Base = bls12_381::G1::Base;
   const Affine<Base> outside{Base::zero(), Base::from_u64(2).canonical()};
-  EXPECT_TRUE(fails([&] { Bases(set, GroupId{3}, Span::pageable(&outside, sizeof(outside)), {}).validate(); },
+  EXPECT_TRUE(fails([&] { Bases(set, kBls12381G1, Span::pageable(&outside, sizeof(outside)), {}).validate(); },
                     Status::kInvalidPoint, {"bases[0] is outside"}));
 }
 

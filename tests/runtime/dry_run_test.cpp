@@ -55,9 +55,13 @@ TEST_P(DryRuns, PredictThePeakOfEveryOperation) {
     multiply_fixed_base(*set[0], kBn254G1, Span::allocate(*set[0], 640), host(points).slice(0, 64),
                         host(elements).slice(0, 320), {});
   });
-  const size_t in_place =
-      check_prediction(set, [&] { transform(set, {domain, {}, {}}, Direction::kForward, on_device, on_device); });
-  EXPECT_LE(in_place, elements.size() + elements.size() / 2) << "one column and its twiddles";
+  const auto in_place = [&] { transform(set, {domain, {}, {}}, Direction::kForward, on_device, on_device); };
+  set[0]->device().trim();
+  const size_t before = set[0]->device().usage().used;
+  const size_t with_twiddles = check_prediction(set, in_place);
+  const size_t twiddles = set[0]->device().usage().used - before;
+  EXPECT_LE(with_twiddles - twiddles, elements.size()) << "one column and its twiddles";
+  EXPECT_LE(twiddles, elements.size() * 5 / 2) << "half a column, and four times that in split form";
   check_prediction(
       set, [&] { extend(set, {Domain::standard(kBn254, 9), {}, {.columns = 16}}, 1, host(result), host(elements)); });
   check_prediction(set, [&] { divide_by_linear(*set[0], kBn254, on_device, on_device, domain.root, {}); });
@@ -68,6 +72,39 @@ TEST_P(DryRuns, PredictThePeakOfEveryOperation) {
     scatter_indexed(on_device, list, 32, shards);
     transform_sharded({domain, Direction::kForward, {}, {}, 4}, shards);
   });
+}
+
+// Zeros keep megabytes of input quick, and plans do not depend on the values.
+TEST_P(DryRuns, PredictBatchesTablesAndChunksOfSeveralMegabytes) {
+  constexpr size_t kLength = 1 << 17;
+  const CudaStreams set = streams(2);
+  const Data points(kLength * 64);
+  const Data scalars(2 * kLength * 32);
+  const Span from_host = host(scalars);
+  const Data sums(128);
+  for (const size_t limit : {size_t{0}, size_t{8} << 20}) {
+    check_prediction(set, [&] {
+      PendingMsm(
+          set,
+          {.group = kBn254G1, .points = host(points), .scalars = {&from_host, 1}, .batch = 2, .scratch_limit = limit})
+          .wait(host(sums));
+    });
+  }
+  check_prediction(set, [&] { Bases(set, kBn254G1, host(points).slice(0, 1 << 14), {.table_bytes = 1 << 16}); });
+  const Data extended(2 * scalars.size());
+  check_prediction(set, [&] {
+    extend(set, {Domain::standard(kBabyBear, 16), {}, {Major::kRow, 64}}, 1, host(extended), from_host);
+  });
+}
+
+TEST_P(DryRuns, CannotStandInForARealResult) {
+  const Data points = random_points(kBn254G1, 1, 1);
+  const Data scalar = random_bytes(2, 32);
+  const Span scalars = host(scalar);
+  const PendingMsm pending(streams(1), {.group = kBn254G1, .points = host(points), .scalars = {&scalars, 1}});
+  DryRun::begin();
+  EXPECT_TRUE(fails([&] { pending.wait(host(points)); }, Status::kUnsupported, {"dry run"}));
+  DryRun::end();
 }
 
 TEST_P(DryRuns, ChangeNothingAndLeaveNothingUsable) {

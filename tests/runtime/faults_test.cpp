@@ -3,6 +3,7 @@
 #include "msm/msm.hpp"
 #include "ntt/sharded.hpp"
 #include "support/rig.hpp"
+#include "vec/vec.hpp"
 
 namespace zks::test {
 namespace {
@@ -23,7 +24,8 @@ void sweep(const Data& input, const Data& expected, const Scenario& scenario) {
         try {
           ASSERT_TRUE(same(scenario(set, on_device), expected));
         } catch (const Error& error) {
-          ASSERT_EQ(error.status(), status) << error.what();
+          const bool overwrote = status == Status::kOutOfMemory && error.status() == Status::kDeviceFailure;
+          ASSERT_TRUE(error.status() == status || overwrote) << error.what();
         }
         if (!strict.driver().disarm()) {
           EXPECT_GT(calls, 10U);
@@ -67,6 +69,44 @@ TEST(Faults, InAShardedNtt) {
     scatter(input, {4, Distribution::kCyclic}, shards);
     transform_sharded({domain, Direction::kForward, Distribution::kCyclic, Order::kNatural, 2}, shards);
     return gathered(shards);
+  });
+}
+
+TEST(Faults, InAnExtensionAndAQuotient) {
+  const Domain domain = Domain::standard(kBn254, 3);
+  const Data coefficients = random_elements(kBn254, 1, 4);
+  const Data extended = reference_ntt(kBn254, joined({coefficients, Data(128)}), domain.shift);
+  const Data remainder = part(reference_ntt(kBn254, extended, domain.shift), 32, 32);
+  sweep(reference_ntt(kBn254, coefficients, domain.shift), joined({extended, remainder}),
+        [&](StreamSet set, const Span& input) {
+          Data result(9 * 32);
+          extend(set, {domain, {}, {}}, 1, host(result).slice(0, 8 * 32), input);
+          const Span poly = upload(*set[1], part(result, 0, 8 * 32));
+          divide_by_linear(*set[1], kBn254, poly, poly, domain.root, host(result).from(8 * 32));
+          return result;
+        });
+}
+
+// A caller who is told of a lack of memory may try again with the same data.
+TEST(Faults, ALackOfMemoryLeavesDataThatIsTransformedInPlace) {
+  const Domain domain = Domain::standard(kBabyBear, 4);
+  const Data coefficients = random_elements(kBabyBear, 1, 16);
+  const Data expected = reference_ntt(kBabyBear, coefficients, domain.shift);
+  sweep(coefficients, joined({expected, expected}), [&](StreamSet set, const Span& input) {
+    const std::vector<Span> shards = even_shards(set, 16, 4);
+    scatter(input, {}, shards);
+    const Data on_host = coefficients;
+    const auto retried = [](const std::function<void()>& call) {
+      try {
+        call();
+      } catch (const Error& error) {
+        if (error.status() != Status::kOutOfMemory) throw;
+        call();
+      }
+    };
+    retried([&] { transform_sharded({domain, Direction::kForward, {}, Order::kNatural, 2}, shards); });
+    retried([&] { transform(set, {domain, {}, {}}, Direction::kForward, host(on_host), host(on_host)); });
+    return joined({gathered(shards), on_host});
   });
 }
 

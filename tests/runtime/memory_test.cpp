@@ -161,6 +161,42 @@ TEST(StrictMemory, FreesInFlightAreDrainedBeforeMemoryRunsOut) {
   EXPECT_EQ(Span::allocate(*set[0], 1 << 20).size(), 1U << 20);
 }
 
+TEST(StrictMemory, StagingIsMadeOnFirstUseAndBounded) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0, 1});
+  const Data data(100 << 20);
+  const Span spans[] = {Span::allocate(*set[0], data.size()), Span::allocate(*set[1], data.size())};
+  EXPECT_EQ(strict.driver().pinned_bytes(), 0U);
+  parallel_for(2, 2, [&](size_t i) { copy(*set[i], spans[i], host(data)); });
+  EXPECT_GT(strict.driver().pinned_bytes(), 0U);
+  // Each of the two backends has a ring.
+  EXPECT_LE(2 * strict.driver().pinned_bytes(), 128U << 20);
+}
+
+TEST(StrictMemory, DestroyingASegmentWaitsForItsWork) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  const Span foreign = upload(*set[0], Data(64));
+  const Segment::Part part{64, foreign.address()};
+  std::optional<Segment> segment(std::in_place, set, std::span(&part, 1));
+  fill(*strict.streams({0})[0], segment->contents(0), 1);
+  const auto& graph = strict.driver().graph();
+  const auto filling =
+      std::ranges::find_if(graph.rbegin(), graph.rend(), [](const auto& node) { return node.body != nullptr; }).base() -
+      graph.begin() - 1;
+  EXPECT_FALSE(graph[filling].done);
+  segment.reset();
+  EXPECT_TRUE(graph[filling].done);
+}
+
+TEST(StrictMemory, PinnedMemoryGivenAsOrdinaryIsWaitedFor) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  const Buffer pinned(Allocation::allocate(*set[0], MemoryKind::kPinned, 8));
+  fill(*set[0], pinned.span(), 3);
+  EXPECT_EQ(*find_host_span(pinned.span().address(), 8, "x").as<uint8_t>(), 3);
+}
+
 TEST(StrictMemory, TheTableCacheIsBoundedAndDropsTheOldestFirst) {
   Strict strict({.memory_bytes = 4 << 20});
   Device& device = strict.platform().device(0);

@@ -1,5 +1,7 @@
 #include <thread>
 
+#include "collective/indexed.hpp"
+#include "ntt/ntt.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -166,6 +168,8 @@ TEST(OrderingGraph, ForkAndJoinOrderUnrelatedWorkWithoutRunningIt) {
 
 TEST(OrderingGraph, AnAdoptedStreamIsOrderedAndNeverDestroyed) {
   Strict strict;
+  const NttPlan plan{Domain::standard(kBabyBear, 4), {}, {}};
+  IndexList list(std::vector<size_t>{0}, 1, IndexList::Role::kSources);
   const StreamRef callers = strict.driver().create_stream(1);
   EXPECT_TRUE(fails([&] { Stream::adopt(strict.platform().device(0), callers.native); }, Status::kWrongDevice));
   {
@@ -173,8 +177,17 @@ TEST(OrderingGraph, AnAdoptedStreamIsOrderedAndNeverDestroyed) {
     const Span memory = Span::allocate(*strict.streams({1})[0], 64);
     fill(*adopted, memory, 9);
     EXPECT_TRUE(same(download(memory), Data(64, 9)));
+    const Span column = upload(*adopted, Data(64));
+    transform({&adopted, 1}, plan, Direction::kForward, column, column);
+    scatter_indexed(memory, list, 64, {&column, 1});
   }
+  // The cached twiddles and the list outlive the caller's stream, and must leave it alone.
   strict.driver().destroy(callers);
+  const CudaStreams later = strict.streams({1});
+  const Span column = upload(*later[0], Data(64));
+  transform(later, plan, Direction::kForward, column, column);
+  scatter_indexed(upload(*later[0], Data(64)), list, 64, {&column, 1});
+  later[0]->device().trim();
 }
 
 }  // namespace

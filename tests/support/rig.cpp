@@ -134,14 +134,13 @@ Data random_points(GroupId group, uint64_t seed, size_t count) {
 
 Data reference_multiples(GroupId group, Data scalars) {
   Data points(scalars.size() / 32 * point_bytes(group));
-  oracle_multiples(static_cast<uint32_t>(group), array_of(scalars, 32), array_of(points, point_bytes(group)));
+  oracle_multiples(oracle_id(group), array_of(scalars, 32), array_of(points, point_bytes(group)));
   return points;
 }
 
 Data reference_msm(GroupId group, Data points, Data scalars) {
   Data sum(point_bytes(group));
-  oracle_msm(static_cast<uint32_t>(group), array_of(points, sum.size()), array_of(scalars, 32),
-             array_of(sum, sum.size()));
+  oracle_msm(oracle_id(group), array_of(points, sum.size()), array_of(scalars, 32), array_of(sum, sum.size()));
   return sum;
 }
 

@@ -18,9 +18,21 @@ using Data = std::vector<uint8_t>;
 inline constexpr FieldId kBn254{1};
 inline constexpr FieldId kGoldilocks{4};
 inline constexpr FieldId kBabyBear{5};
-inline constexpr FieldId kAllFields[] = {FieldId{1}, FieldId{2}, FieldId{3}, FieldId{4}, FieldId{5}, FieldId{6}};
-inline constexpr GroupId kBn254G1{1};
-inline constexpr GroupId kAllGroups[] = {GroupId{1}, GroupId{2}, GroupId{3}, GroupId{4}, GroupId{5}, GroupId{6}};
+inline constexpr GroupId kBn254G1{101};
+inline constexpr GroupId kBls12381G1{103};
+
+// The ids of a catalog that this build has. Sanitizer builds leave some out.
+template <class List, class Id>
+std::vector<Id> built(uint32_t first) {
+  std::vector<Id> ids;
+  for (uint32_t id = first; List::knows(id); ++id) {
+    if (List::visit(id, []<class T>() {})) ids.push_back(Id{id});
+  }
+  return ids;
+}
+
+inline const std::vector<FieldId> kAllFields = built<Fields, FieldId>(1);
+inline const std::vector<GroupId> kAllGroups = built<Groups, GroupId>(101);
 
 // A private platform on a strict driver, which checks for leaks when it goes.
 class Strict {
@@ -74,6 +86,9 @@ Data random_bytes(uint64_t seed, size_t bytes);
 // Uninitialised shards for the items, one on each stream.
 std::vector<Span> even_shards(StreamSet streams, size_t items, size_t item_bytes);
 Data bit_reversed(const Data& data, size_t item_bytes);
+
+// The oracle counts groups from one.
+inline uint32_t oracle_id(GroupId group) { return static_cast<uint32_t>(group) - 100; }
 
 Data random_elements(FieldId field, uint64_t seed, size_t count);
 Element element_at(FieldId field, const Data& data, size_t index);

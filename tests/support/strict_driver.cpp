@@ -9,6 +9,14 @@
 #include "math/bits.hpp"
 
 namespace zks::test {
+namespace {
+
+bool has_data(const void* address, size_t bytes) {
+  const auto* first = static_cast<const uint8_t*>(address);
+  return first[0] != 0 || std::memcmp(first, first + 1, bytes - 1) != 0;
+}
+
+}  // namespace
 
 StrictDriver::StrictDriver(StrictOptions options)
     : options_(std::move(options)),
@@ -32,6 +40,16 @@ void StrictDriver::fail_after(size_t calls, Status status) {
 }
 
 bool StrictDriver::disarm() { return std::exchange(calls_to_failure_, kNone) == kNone; }
+
+size_t StrictDriver::pinned_bytes() const {
+  size_t total = 0;
+  for (const auto& [address, bytes] : pinned_) total += bytes;
+  return total;
+}
+
+size_t StrictDriver::pinned_with_data() const {
+  return std::ranges::count_if(pinned_, [](const auto& block) { return has_data(block.first, block.second); });
+}
 
 bool StrictDriver::is_ordered(size_t earlier, size_t later) const {
   std::vector<bool> needed(later + 1);
@@ -121,7 +139,7 @@ float StrictDriver::elapsed_ms(EventRef start, EventRef end) {
 // First fit. A released block is free for its own stream at once, and for the others after its release has run.
 void* StrictDriver::allocate(StreamRef stream, size_t bytes) {
   const auto lock = enter();
-  bytes = round_up(bytes, 256);
+  const size_t requested = std::exchange(bytes, round_up(bytes, 256));
   std::erase_if(released_, [&](const auto& entry) { return nodes_[entry.second.release].done; });
   const auto own = std::ranges::find_if(released_, [&](const auto& entry) {
     return entry.second.released_on == &queue(stream) && entry.second.bytes == bytes;
@@ -137,7 +155,7 @@ void* StrictDriver::allocate(StreamRef stream, size_t bytes) {
     }
     if (address + bytes > arena(stream.device + 1)) fail(Status::kOutOfMemory, "the strict device is full");
   }
-  blocks_[address] = {bytes};
+  blocks_[address] = {bytes, requested};
   push(stream, Work::kOther, [=] { std::memset(address, 0xa5, bytes); });
   return address;
 }
@@ -147,8 +165,10 @@ void StrictDriver::release(StreamRef stream, void* address) {
   auto block = blocks_.extract(static_cast<std::byte*>(address));
   ASSERT_FALSE(block.empty()) << "freed twice, or never allocated";
   block.mapped().released_on = &queue(stream);
-  block.mapped().release =
-      push(stream, Work::kOther, [address, bytes = block.mapped().bytes] { std::memset(address, 0xdd, bytes); });
+  block.mapped().release = push(stream, Work::kOther, [this, address, released = block.mapped()] {
+    released_with_data_ += has_data(address, released.requested) ? 1 : 0;
+    std::memset(address, 0xdd, released.bytes);
+  });
   released_.insert(std::move(block));
 }
 
@@ -160,15 +180,21 @@ size_t StrictDriver::free_bytes(int device) {
   return bytes;
 }
 
-void* StrictDriver::allocate_shared(int device, MemoryKind /*kind*/, size_t bytes) {
-  std::unique_ptr<void, decltype(&std::free)> block(std::aligned_alloc(256, round_up(bytes, 256)), std::free);
-  pin(device, block.get(), bytes);
-  return block.release();
+void* StrictDriver::allocate_shared(int /*device*/, MemoryKind /*kind*/, size_t bytes) {
+  const auto lock = enter();
+  void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address == MAP_FAILED) fail(Status::kOutOfMemory, "the host is full");
+  pinned_.emplace(static_cast<std::byte*>(address), bytes);
+  return address;
 }
 
 void StrictDriver::release_shared(int device, MemoryKind /*kind*/, void* address) {
+  std::unique_lock lock(mutex_);
+  const size_t bytes = pinned_.at(static_cast<std::byte*>(address));
+  released_with_data_ += has_data(address, bytes) ? 1 : 0;
+  lock.unlock();
   unpin(device, address);
-  std::free(address);
+  munmap(address, bytes);
 }
 
 void StrictDriver::pin(int /*device*/, void* address, size_t bytes) {

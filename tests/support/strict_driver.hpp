@@ -53,6 +53,10 @@ class StrictDriver final : public Driver {
 
   size_t event_calls() const { return event_calls_; }
   size_t device_blocks() const { return blocks_.size(); }
+  size_t pinned_bytes() const;
+  // Blocks of any kind that were not all zeros when they were released, and pinned ones that are not now.
+  size_t released_with_data() const { return released_with_data_; }
+  size_t pinned_with_data() const;
   const std::deque<Node>& graph() const { return nodes_; }
   bool is_ordered(size_t earlier, size_t later) const;
 
@@ -105,6 +109,8 @@ class StrictDriver final : public Driver {
 
   struct Block {
     size_t bytes;
+    // Before rounding.
+    size_t requested = bytes;
     // Once released: the stream that may have it at once, and the work after which any may.
     const Queue* released_on = nullptr;
     size_t release = kNone;
@@ -135,6 +141,7 @@ class StrictDriver final : public Driver {
   std::set<std::pair<int, int>> peers_;
   int mapped_for_ = -1;
   size_t event_calls_ = 0;
+  size_t released_with_data_ = 0;
   size_t calls_to_failure_ = kNone;
   Status failure_ = Status::kDeviceFailure;
   bool failed_ = false;

@@ -63,15 +63,15 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
     let shape = Shape::of(case);
     let (inverse, coset) = (case.variant == "inverse", case.variant == "coset");
-    let (input_order, output_order, sppark_order) = match case.variant {
-        "natural" => (Natural, Natural, 0),
-        "inverse" => (BitReversed, Natural, 2),
-        _ => (Natural, BitReversed, 1),
+    let (order, sppark_order) = match case.variant {
+        "natural" => (Natural, 0),
+        "inverse" => (BitReversed, 2),
+        _ => (BitReversed, 1),
     };
     let shift = F::Ref::of(if coset { SHIFT } else { 1 });
     let plan = Ntt::<F>::new(case.log_len)?
         .with_shift(one_native(shift))?
-        .with_orders(input_order, output_order)
+        .with_evaluation_order(order)
         .with_layout(shape.layout());
     let transform =
         |data: &mut DeviceVec<F>| if inverse { plan.inverse(&streams, data) } else { plan.forward(&streams, data) };
@@ -138,25 +138,24 @@ fn checked_on_host<F: Mirrored>(case: &Case, streams: &CudaStreams) -> Result<(N
 /// Eight streams on one GPU. A forward and an inverse alternate, on both sides, since each needs the other's layout.
 fn in_eight_shards<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let streams = CudaStreams::on([0; 8])?;
-    let forward = Ntt::<F>::new(case.log_len)?.with_orders(Natural, BitReversed);
-    let inverse = forward.with_orders(BitReversed, Natural);
+    let plan = Ntt::<F>::new(case.log_len)?.with_evaluation_order(BitReversed);
     let coefficients = random::<F::Ref>(2, case.len());
     let mut whole = DeviceVec::from_slice(&streams[0], native::<F>(&coefficients))?;
     let mut sharded = streams.scatter_items(&whole, 1, Distribution::Cyclic)?;
-    forward.forward_sharded(&mut sharded)?;
+    plan.forward_sharded(&mut sharded)?;
     assert_same(
         &sharded.to_vec()?,
         native(&bit_reversed(&F::Ref::evaluations(coefficients, F::Ref::of(1)))),
         case.name,
     );
     let measurement = Measurement::of(&streams[0], || {
-        inverse.inverse_sharded(&mut sharded, Distribution::Cyclic)?;
-        forward.forward_sharded(&mut sharded)?;
+        plan.inverse_sharded(&mut sharded, Distribution::Cyclic)?;
+        plan.forward_sharded(&mut sharded)?;
         streams.synchronize()
     })?;
     let measurement = measurement.against(|| {
-        inverse.inverse(&streams[0], &mut whole)?;
-        forward.forward(&streams[0], &mut whole)?;
+        plan.inverse(&streams[0], &mut whole)?;
+        plan.forward(&streams[0], &mut whole)?;
         streams.synchronize()
     })?;
     Ok(measurement.per_call(2))
@@ -169,7 +168,7 @@ pub fn extension<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let shift = F::Ref::of(SHIFT);
     let plan = Ntt::<F>::new(case.log_len + 1)?
         .with_shift(one_native(shift))?
-        .with_orders(input_order, BitReversed)
+        .with_evaluation_order(BitReversed)
         .with_layout(shape.layout());
 
     // The reference only transforms forward, so the checked columns start from known coefficients.
@@ -183,7 +182,7 @@ pub fn extension<F: Mirrored>(case: &Case) -> Result<Measurement> {
     }
     let input = DeviceVec::from_slice(&streams[0], native::<F>(&values))?;
     let mut output = DeviceVec::zeroed(&streams[0], 2 * input.len())?;
-    plan.extend(&streams, 1, &mut output, &input)?;
+    plan.extend_into(&streams, 1, input_order, &mut output, &input)?;
     let extended = output.to_vec()?;
     for index in shape.checked() {
         let mut padded = coefficients_of(index);
@@ -196,7 +195,7 @@ pub fn extension<F: Mirrored>(case: &Case) -> Result<Measurement> {
     }
 
     let measurement = Measurement::of(&streams[0], || {
-        plan.extend(&streams, 1, &mut output, &input).and_then(|()| streams.synchronize())
+        plan.extend_into(&streams, 1, input_order, &mut output, &input).and_then(|()| streams.synchronize())
     })?;
     let Some(sppark) = Baseline::load(case.field).filter(|_| !shape.row_major) else { return Ok(measurement) };
     measurement.against(|| {

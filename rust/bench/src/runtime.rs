@@ -47,7 +47,7 @@ pub fn upload() -> Result<Measurement> {
 
 pub fn download() -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
-    let mut pinned = PinnedVec::from_vec(&streams[0], words()).map_err(|(error, _)| error)?;
+    let mut pinned = PinnedVec::from_vec(&streams[0], words())?;
     let device = DeviceVec::from_slice(&streams[0], &pinned)?;
     let mut host = device.to_vec()?;
     assert_same(&host, pinned.as_slice()?, "download");
@@ -123,7 +123,7 @@ fn pointwise<V: std::ops::DerefMut<Target = DeviceSlice<Fr>>>(
 
 pub fn small_operation() -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
-    let measurement = pointwise(&streams[0], (32, QUEUED), DeviceVec::from_slice, (vector::add, |a, b| a + b))?;
+    let measurement = pointwise(&streams[0], (32, QUEUED), DeviceVec::from_slice, (vector::add_into, |a, b| a + b))?;
     let native = streams[0].cuda_stream();
     Ok(against_cuda(measurement, |cuda| (0..QUEUED).for_each(|_| call!(cuda.launch(native => *mut c_void))))?
         .per_call(QUEUED))
@@ -134,7 +134,7 @@ pub fn multiply(log_len: u32, kind: &str) -> Result<Measurement> {
     const CALLS: usize = 8;
     let streams = CudaStreams::on([0])?;
     let (stream, work) = (&streams[0], (1 << log_len, CALLS));
-    let operation: (Binary, fn(_, _) -> _) = (vector::mul, |a, b| a * b);
+    let operation: (Binary, fn(_, _) -> _) = (vector::mul_into, |a, b| a * b);
     let measurement = match kind {
         "pinned" => pointwise(stream, work, PinnedVec::from_slice, operation)?,
         "managed" => pointwise(stream, work, ManagedVec::from_slice, operation)?,

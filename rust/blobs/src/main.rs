@@ -59,10 +59,11 @@ impl Kzg {
     /// Each blob's cells, end to end: its values on a domain twice as large.
     fn cells(&self, blobs: &[Fr]) -> Outcome<Vec<u8>> {
         let mut extended = vec![Fr::default(); 2 * blobs.len()];
-        let plan = Ntt::for_len(2 * BLOB_ELEMENTS)?.with_orders(BitReversed, BitReversed);
-        plan.with_layout(Layout::Columns(blobs.len() / BLOB_ELEMENTS)).extend(
+        let plan = Ntt::for_len(2 * BLOB_ELEMENTS)?.with_evaluation_order(BitReversed);
+        plan.with_layout(Layout::Columns(blobs.len() / BLOB_ELEMENTS)).extend_into(
             &self.streams,
             1,
+            BitReversed,
             &mut extended,
             blobs,
         )?;
@@ -87,8 +88,7 @@ fn cell_paths(folder: &Path, blobs: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     about(folder, fs::create_dir_all(folder)).map(|()| paths)
 }
 
-fn run() -> Outcome<()> {
-    let mut arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+fn run(mut arguments: Vec<PathBuf>, out: &mut impl Write, progress: &mut impl Write) -> Outcome<()> {
     let flag = arguments
         .iter()
         .position(|argument| argument.as_os_str() == "--cells")
@@ -100,14 +100,14 @@ fn run() -> Outcome<()> {
     }
     let cell_paths = cells_folder.map(|folder| cell_paths(&folder, blobs)).transpose()?;
     let streams = CudaStreams::auto()?;
-    eprintln!("Devices: {streams}");
+    writeln!(progress, "Devices: {streams}")?;
     let kzg = about(setup, Kzg::new(streams, &about(setup, fs::read(setup))?))?;
 
     for (first, batch) in (0..).step_by(BLOBS_PER_BATCH).zip(blobs.chunks(BLOBS_PER_BATCH)) {
         let read = |path: &PathBuf| about(path, files::blob(&about(path, fs::read(path))?));
         let elements = batch.iter().map(read).collect::<Outcome<Vec<_>>>()?.concat();
         for (path, commitment) in batch.iter().zip(kzg.commitments(&elements)?) {
-            writeln!(io::stdout(), "0x{}  {}", hex::encode(commitment), path.display())?;
+            writeln!(out, "0x{}  {}", hex::encode(commitment), path.display())?;
         }
         if let Some(paths) = &cell_paths {
             for (path, cells) in paths[first..].iter().zip(kzg.cells(&elements)?.chunks(2 * files::BLOB_BYTES)) {
@@ -115,14 +115,14 @@ fn run() -> Outcome<()> {
             }
         }
         if blobs.len() > BLOBS_PER_BATCH {
-            eprintln!("{} of {} blobs done", first + batch.len(), blobs.len());
+            writeln!(progress, "{} of {} blobs done", first + batch.len(), blobs.len())?;
         }
     }
     Ok(())
 }
 
 fn main() -> ExitCode {
-    run().map_or_else(
+    run(env::args_os().skip(1).map(PathBuf::from).collect(), &mut io::stdout(), &mut io::stderr()).map_or_else(
         |error| {
             eprintln!("error: {error}");
             ExitCode::FAILURE

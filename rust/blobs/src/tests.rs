@@ -83,3 +83,25 @@ fn bad_files_name_the_position() {
     lines[2].pop();
     assert_eq!(error(&lines), "line 3 is not 96 hexadecimal digits");
 }
+
+#[test]
+fn the_program_names_files_reports_progress_and_writes_cells() {
+    let folder = std::env::temp_dir().join(format!("zkstreams-blobs-{}", std::process::id()));
+    std::fs::create_dir_all(&folder).unwrap();
+    for (name, contents) in [("setup", SETUP.as_bytes()), ("zero", &[0; BLOB_BYTES]), ("short", &[0; 5])] {
+        std::fs::write(folder.join(name), contents).unwrap();
+    }
+    let run = |names: &[&str]| {
+        let argument = |name: &&str| if name.starts_with("--") { name.into() } else { folder.join(name) };
+        let (mut out, mut progress) = (Vec::new(), Vec::new());
+        crate::run(names.iter().map(argument).collect(), &mut out, &mut progress)
+            .map(|()| [out, progress].map(|text| String::from_utf8(text).unwrap()))
+    };
+    let [out, progress] = run(&[&["setup"][..], &["zero"; 257]].concat()).unwrap();
+    assert!(out.lines().count() == 257 && out.lines().all(|line| line.starts_with("0xc000") && line.ends_with("zero")));
+    assert!(progress.ends_with("256 of 257 blobs done\n257 of 257 blobs done\n"));
+    run(&["--cells", "out", "setup", "zero"]).unwrap();
+    assert!(std::fs::read(folder.join("out/zero.cells")).unwrap() == [0; 2 * BLOB_BYTES]);
+    assert!(run(&["setup", "zero", "short"]).unwrap_err().to_string().contains("short: "));
+    std::fs::remove_dir_all(folder).unwrap();
+}

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use zkstreams::kernel::{Accesses, AppendVec, AppendView, InlineArray, SpanView};
-use zkstreams::{BabyBear, CudaStreams, Error, ErrorKind, Result, vector};
+use zkstreams::{BabyBear, CudaStreams, DeviceVec, Error, ErrorKind, Result, vector};
 
 /// `Arguments` of look_up.cu.
 #[repr(C)]
@@ -38,14 +38,24 @@ fn look_up_and_square(streams: &CudaStreams, values: &[u32], table: &[u32]) -> R
         if code != 0 {
             return Err(Error::new(ErrorKind::DeviceFailure, format!("launching look_up gave CUDA error {code}")));
         }
+        missing.request_count()?;
         all_missing.push(missing);
 
-        let elements = vector::to_montgomery::<BabyBear>(stream, shard)?;
-        let copy = zkstreams::DeviceVec::from_slice(stream, elements)?;
-        vector::mul_assign(stream, elements, &copy)?;
-        vector::from_montgomery(stream, elements)?;
+        let mut elements = DeviceVec::<BabyBear>::zeroed(stream, shard.len())?;
+        vector::to_montgomery_into(stream, &mut elements, shard)?;
+        let copy = DeviceVec::from_slice(stream, &elements)?;
+        vector::mul(stream, &mut elements, &copy)?;
+        vector::from_montgomery_into(stream, shard, &elements)?;
     }
-    let missing = all_missing.iter().map(|missing| missing.items()?.to_vec()).collect::<Result<Vec<_>>>()?;
+    streams.synchronize()?;
+    // The requested counts have arrived by now, and a vector can be used again once it is cleared.
+    let take = |missing: &mut AppendVec<u32>| {
+        let (known, items) = (missing.last_known()?, missing.items()?.to_vec()?);
+        missing.clear()?;
+        assert_eq!((known.stored, missing.appended()?.stored), (items.len(), 0));
+        Ok(items)
+    };
+    let missing = all_missing.iter_mut().map(take).collect::<Result<Vec<_>>>()?;
     Ok((shards.to_vec()?, missing.concat()))
 }
 

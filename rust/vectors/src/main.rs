@@ -24,7 +24,13 @@ fn replay_line(line: &str, sets: &[CudaStreams]) -> Outcome<bool> {
     for streams in sets {
         match replay::replay(&vector, streams) {
             Ok(()) => {}
-            Err(error) if error.to_string().contains("is not in this build") => return Ok(false),
+            Err(error)
+                if error
+                    .downcast_ref::<zkstreams::Error>()
+                    .is_some_and(|error| error.kind() == zkstreams::ErrorKind::Unsupported) =>
+            {
+                return Ok(false);
+            }
             Err(error) => return Err(format!("{}: on {} stream(s): {error}", vector.name, streams.len()).into()),
         }
     }

@@ -47,23 +47,33 @@ fn on_field<F: Field>(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
     let (expected, _) = vector.columns::<F>("expect")?;
     let blowup: usize = if vector.op == "lde" { vector.get("blowup")? } else { 1 };
     let size = (input.len() / columns).saturating_mul(blowup);
+    let (input_order, output_order) = (vector.order("input_order")?, vector.order("output_order")?);
+    let (coefficients, evaluations) =
+        if vector.op == "intt" { (output_order, input_order) } else { (input_order, output_order) };
     let plan = Ntt::for_len(size)?
         .with_root(vector.element("root")?)?
         .with_shift(vector.element("shift")?)?
-        .with_orders(vector.order("input_order")?, vector.order("output_order")?)
+        .with_coefficient_order(coefficients)
+        .with_evaluation_order(evaluations)
         .with_layout(Layout::Columns(columns));
 
     let mut from_host = vec![F::zeroed(); expected.len()];
     let on_device = if vector.op == "lde" {
-        plan.extend(streams, blowup.ilog2(), &mut from_host, &input)?;
+        plan.extend_into(streams, blowup.ilog2(), input_order, &mut from_host, &input)?;
         let mut output = DeviceVec::zeroed(&streams[0], expected.len())?;
-        plan.extend(streams, blowup.ilog2(), &mut output, &DeviceVec::from_slice(&streams[0], &input)?)?;
+        plan.extend_into(
+            streams,
+            blowup.ilog2(),
+            input_order,
+            &mut output,
+            &DeviceVec::from_slice(&streams[0], &input)?,
+        )?;
         output.to_vec()?
     } else {
         let direction = if vector.op == "ntt" { Direction::Forward } else { Direction::Inverse };
         match direction {
             Direction::Forward => plan.forward_into(streams, &mut from_host, &input)?,
-            Direction::Inverse => plan.inverse_into(streams, &mut from_host, &input)?,
+            _ => plan.inverse_into(streams, &mut from_host, &input)?,
         }
         let mut batch = streams.scatter_items(&input, size, Distribution::Consecutive)?;
         plan.transform_columns(direction, &mut batch)?;

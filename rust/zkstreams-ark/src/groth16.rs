@@ -1,5 +1,7 @@
 //! A Groth16 prover for ark-groth16's keys. With the same randomness it gives the same proof.
 
+use std::fmt;
+
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Affine;
 use ark_ff::{AdditiveGroup, FftField, Field, UniformRand};
@@ -10,7 +12,7 @@ use ark_relations::gr1cs::{
 };
 use ark_std::rand::Rng;
 use rayon::prelude::*;
-use zkstreams::Order::{BitReversed, Natural};
+use zkstreams::Order::BitReversed;
 use zkstreams::{
     Bases, BasesOptions, CudaStreams, DeviceSlice, DeviceVec, Error, ErrorKind, Ntt, PendingMsm, Result, Stream,
     StreamSet, vector,
@@ -35,6 +37,13 @@ pub struct Blinding<F> {
     pub r: F,
     /// Blinds B.
     pub s: F,
+}
+
+/// Leaves out the secrets.
+impl<F> fmt::Debug for Blinding<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Blinding").finish_non_exhaustive()
+    }
 }
 
 impl<F: UniformRand> Blinding<F> {
@@ -75,14 +84,23 @@ pub struct Prover<E: ArkPairing> {
     quotient: Query<E::First>,
 }
 
+impl<E: ArkPairing> fmt::Debug for Prover<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prover")
+            .field("reduction", &self.reduction)
+            .field("variables", &self.a.bases.len())
+            .finish_non_exhaustive()
+    }
+}
+
 impl<E: ArkPairing> Prover<E> {
     /// Loads a key onto the devices of the set.
     pub fn new(streams: &(impl AsRef<StreamSet> + ?Sized), key: &ProvingKey<E>, reduction: Reduction) -> Result<Self> {
-        Self::with_options(streams, key, reduction, BasesOptions::default())
+        Self::new_with(streams, key, reduction, BasesOptions::default())
     }
 
     /// The same, with options that apply to each of the key's five lists of points.
-    pub fn with_options(
+    pub fn new_with(
         streams: &(impl AsRef<StreamSet> + ?Sized),
         key: &ProvingKey<E>,
         reduction: Reduction,
@@ -184,6 +202,10 @@ impl<E: ArkPairing> Prover<E> {
     ) -> Result<DeviceVec<<E::ScalarField as ArkField>::Native>> {
         let mut rows = Vec::new();
         let mut upload = |index: usize| {
+            // While it waited for rayon, this thread could take on another job, which the dry run would then catch.
+            if zkstreams::in_dry_run() {
+                return DeviceVec::zeroed(stream, size);
+            }
             evaluate_rows(&matrices[index], assignment, &mut rows).map_err(|(row, variable)| {
                 let (name, len) = (["A", "B", "C"][index], assignment.len());
                 Error::new(
@@ -202,10 +224,10 @@ impl<E: ArkPairing> Prover<E> {
         let generator = E::ScalarField::GENERATOR;
         let (mut c, coset) = if self.reduction == Reduction::Circom {
             let mut product = DeviceVec::from_slice(stream, &a)?;
-            vector::mul_assign(stream, &mut product, &b)?;
+            vector::mul(stream, &mut product, &b)?;
             (product, subgroup.with_shift(Ntt::for_len(2 * size)?.root())?)
         } else {
-            (upload(2)?, subgroup.with_shift(native_element(generator))?.with_orders(Natural, BitReversed))
+            (upload(2)?, subgroup.with_shift(native_element(generator))?.with_evaluation_order(BitReversed))
         };
         for column in [&mut a, &mut b, &mut c] {
             subgroup.inverse(stream, column)?;
@@ -216,7 +238,7 @@ impl<E: ArkPairing> Prover<E> {
         } else {
             let vanishing = generator.pow([size as u64]) - E::ScalarField::ONE;
             vector::mul_sub_scale(stream, &mut a, &b, &c, native_element(E::ScalarField::ONE / vanishing))?;
-            coset.with_orders(BitReversed, Natural).inverse(stream, &mut a)?;
+            coset.inverse(stream, &mut a)?;
         }
         Ok(a)
     }

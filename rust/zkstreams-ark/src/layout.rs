@@ -30,7 +30,7 @@ pub trait ArkPairing:
         ScalarField: ArkField,
         G1Affine = Affine<<Self as ArkPairing>::First>,
         G2Affine = Affine<<Self as ArkPairing>::Second>,
-    >
+    > + sealed::Sealed
 {
     /// G1.
     type First: ArkGroup<ScalarField = Self::ScalarField>;
@@ -96,6 +96,7 @@ pub fn ark_point<P: ArkGroup>(point: zkstreams::Affine<P::Native>) -> Affine<P> 
 #[allow(unused_macros, reason = "a build may have no curve")]
 macro_rules! curve {
     ($ark:ident, $native:ident, $pairing:ident) => {
+        impl sealed::Sealed for $ark::$pairing {}
         impl sealed::Sealed for $ark::Fr {}
         impl sealed::Sealed for $ark::g1::Config {}
         impl sealed::Sealed for $ark::g2::Config {}

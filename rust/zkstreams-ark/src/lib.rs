@@ -7,6 +7,7 @@
 //! let streams = zkstreams::CudaStreams::auto()?;
 //! let (points, scalars) = ([G1Affine::generator(); 2], [Fr::from(2), Fr::from(3)]);
 //! assert_eq!(zkstreams_ark::msm(&streams, &points, &scalars)?, G1Projective::msm_unchecked(&points, &scalars));
+//! assert_eq!(zkstreams_ark::msm_bigint(&streams, &points, &[2u64.into(), 3u64.into()])?, points[0] * Fr::from(5));
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
 
@@ -14,8 +15,10 @@ pub mod groth16;
 mod layout;
 
 use ark_ec::short_weierstrass::{Affine, Projective};
+use ark_ff::BigInt;
 use ark_poly::EvaluationDomain;
 pub use layout::*;
+pub use zkstreams;
 use zkstreams::{Error, ErrorKind, Ntt, Result, StreamSet};
 
 /// The sum of `scalars[i] * points[i]`. Unlike arkworks' unchecked form, it refuses unequal lengths.
@@ -25,6 +28,16 @@ pub fn msm<P: ArkGroup>(
     scalars: &[P::ScalarField],
 ) -> Result<Projective<P>> {
     let sum = zkstreams::msm(streams, native_points(points), native_elements(scalars))?;
+    Ok(ark_point(sum).into())
+}
+
+/// The same for plain integers, as arkworks' `msm_bigint` takes.
+pub fn msm_bigint<P: ArkGroup>(
+    streams: &(impl AsRef<StreamSet> + ?Sized),
+    points: &[Affine<P>],
+    scalars: &[BigInt<4>],
+) -> Result<Projective<P>> {
+    let sum = zkstreams::msm(streams, native_points(points), native_integers(scalars))?;
     Ok(ark_point(sum).into())
 }
 

@@ -1,51 +1,22 @@
 //! The adapter against arkworks and ark-groth16.
 
+mod circuit;
+
 use ark_bn254::{Bn254, Fr};
 use ark_ff::PrimeField;
 use ark_groth16::r1cs_to_qap::{LibsnarkReduction, R1CSToQAP};
 use ark_groth16::{Groth16, prepare_verifying_key};
 use ark_poly::{EvaluationDomain, GeneralEvaluationDomain};
-use ark_relations::gr1cs::{ConstraintSynthesizer, ConstraintSystemRef, Matrix, SynthesisError, Variable};
-use ark_relations::lc;
+use ark_relations::gr1cs::{ConstraintSystemRef, Matrix, SynthesisError};
 use ark_std::rand::SeedableRng;
 use ark_std::rand::rngs::StdRng;
+use circuit::Chain;
 use testkit::{on_every_backend, random, streams};
 use zkstreams::{Backend, BasesOptions, ErrorKind, Placement};
 use zkstreams_ark::groth16::{Blinding, Prover, Reduction};
 use zkstreams_ark::{ArkPairing, fft_in_place, ifft_in_place};
 
 on_every_backend!(proofs_equal_ark_groth16s, inputs_that_do_not_fit_the_key_are_errors, transforms_equal_arkworks);
-
-/// Knows a start from which x -> x * (x + 3) leads to the public input.
-#[derive(Clone, Copy)]
-struct Chain(usize);
-
-impl Chain {
-    fn values<F: PrimeField>(self) -> Vec<F> {
-        std::iter::successors(Some(F::from(5u64)), |&x| Some(x * (x + F::from(3u64)))).take(self.0 + 1).collect()
-    }
-}
-
-impl<F: PrimeField> ConstraintSynthesizer<F> for Chain {
-    fn generate_constraints(self, system: ConstraintSystemRef<F>) -> Result<(), SynthesisError> {
-        let values = self.values::<F>();
-        let mut x = system.new_witness_variable(|| Ok(values[0]))?;
-        for (step, &value) in values.iter().enumerate().skip(1) {
-            let next = if step == self.0 {
-                system.new_input_variable(|| Ok(value))
-            } else {
-                system.new_witness_variable(|| Ok(value))
-            }?;
-            system.enforce_r1cs_constraint(
-                || lc!() + x,
-                || lc!() + x + (F::from(3u64), Variable::One),
-                || lc!() + next,
-            )?;
-            x = next;
-        }
-        Ok(())
-    }
-}
 
 /// circom's reduction, from its definition: a * b - c vanishes at the even roots of order 2n, so its values at the odd
 /// ones weigh the Lagrange polynomials there.
@@ -91,7 +62,10 @@ fn check_proofs<E: ArkPairing, Q: R1CSToQAP>(backend: Backend, reduction: Reduct
     assert!(Groth16::<E>::verify_proof(&prepare_verifying_key(&key.vk), &expected, &circuit.values()[100..]).unwrap());
     for count in [1, 3] {
         let sharded = BasesOptions::default().with_placement(Placement::Sharded);
-        let prover = Prover::with_options(&streams(backend, count), &key, reduction, sharded).unwrap();
+        let prover = Prover::new_with(&streams(backend, count), &key, reduction, sharded).unwrap();
+        let needed =
+            zkstreams::dry_run(&streams(backend, 1), || prover.prove_circuit(circuit, Blinding::random(&mut rng())));
+        assert!(needed.unwrap()[0] > 0);
         assert_eq!(prover.prove_circuit(circuit, Blinding::random(&mut rng())).unwrap(), expected);
     }
 }
@@ -100,6 +74,7 @@ fn proofs_equal_ark_groth16s(backend: Backend) {
     check_proofs::<Bn254, LibsnarkReduction>(backend, Reduction::Arkworks);
     check_proofs::<Bn254, Circom>(backend, Reduction::Circom);
     check_proofs::<ark_bls12_381::Bls12_381, LibsnarkReduction>(backend, Reduction::Arkworks);
+    check_proofs::<ark_bls12_381::Bls12_381, Circom>(backend, Reduction::Circom);
     check_proofs::<ark_bls12_377::Bls12_377, LibsnarkReduction>(backend, Reduction::Arkworks);
 }
 

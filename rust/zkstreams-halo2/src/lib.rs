@@ -13,6 +13,7 @@
 use std::{mem, slice};
 
 use halo2curves::bn256::{Fr, G1, G1Affine};
+pub use zkstreams;
 use zkstreams::{Bases, BasesOptions, CudaStreams, Ntt, Result, StreamSet, bn254};
 
 // halo2curves does not promise its layouts.
@@ -69,7 +70,16 @@ pub struct Committer {
 
 impl Committer {
     /// Uploads the bases, such as the `g` or `g_lagrange` of KZG parameters.
-    pub fn new(streams: &(impl AsRef<StreamSet> + ?Sized), bases: &[G1Affine], options: BasesOptions) -> Result<Self> {
+    pub fn new(streams: &(impl AsRef<StreamSet> + ?Sized), bases: &[G1Affine]) -> Result<Self> {
+        Self::new_with(streams, bases, BasesOptions::default())
+    }
+
+    /// The same with options.
+    pub fn new_with(
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        bases: &[G1Affine],
+        options: BasesOptions,
+    ) -> Result<Self> {
         Ok(Self {
             streams: streams.as_ref().try_clone()?,
             bases: Bases::upload_with(streams, native_points(bases), options)?,

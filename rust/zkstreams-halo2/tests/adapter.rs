@@ -23,7 +23,7 @@ fn commitments_equal_halo2curves(backend: Backend) {
         assert_eq!(msm_best(&set, &columns[0], &bases), Ok(expected[0]));
         assert_eq!(msm_best(&set, &columns[1], &bases).unwrap_err().kind(), ErrorKind::LengthMismatch);
         let committer =
-            Committer::new(&set, &bases, BasesOptions::default().with_placement(Placement::Sharded)).unwrap();
+            Committer::new_with(&set, &bases, BasesOptions::default().with_placement(Placement::Sharded)).unwrap();
         assert_eq!(committer.commit_all(&columns).unwrap(), expected);
         assert_eq!(committer.commit(&scalars(5, 301)).unwrap_err().kind(), ErrorKind::LengthMismatch);
     }

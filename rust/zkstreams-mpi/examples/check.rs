@@ -67,7 +67,7 @@ impl Job<'_> {
         let coefficients = elements(1 << 10);
         let coset = Ntt::new(10)?.with_shift(Fr::generator())?;
         for (distribution, order) in [(Distribution::Cyclic, BitReversed), (Distribution::Consecutive, Natural)] {
-            let (forward, inverse) = (coset.with_orders(Natural, order), coset.with_orders(order, Natural));
+            let plan = coset.with_evaluation_order(order);
             let mut data = self.own_shards(&streams, &coefficients, distribution)?;
             let input = data.to_vec()?;
             let run = |plan: &Ntt<Fr>, direction, data: &mut Sharded<Fr>| {
@@ -78,21 +78,40 @@ impl Job<'_> {
             streams[0].trim_memory()?;
             let used = streams[0].memory_usage()?.used;
             streams[0].set_memory_limit(self.is_last().then_some(2 * used))?;
-            self.assert_last_rank_failed(run(&forward, Direction::Forward, &mut data), ErrorKind::OutOfMemory);
+            self.assert_last_rank_failed(run(&plan, Direction::Forward, &mut data), ErrorKind::OutOfMemory);
             streams[0].set_memory_limit(None)?;
             if self.ranks > 1 {
-                let own_plan = if self.is_last() { Ntt::new(10)? } else { forward };
+                let own_plan = if self.is_last() { Ntt::new(10)? } else { plan };
                 self.assert_last_rank_failed(run(&own_plan, Direction::Forward, &mut data), ErrorKind::InvalidArgument);
             }
             streams[0].trim_memory()?;
             assert!(streams[0].memory_usage()?.used == used && data.to_vec()? == input);
 
             let mut evaluations = coefficients.clone();
-            forward.forward(&streams, &mut evaluations)?;
-            run(&forward, Direction::Forward, &mut data)?;
+            plan.forward(&streams, &mut evaluations)?;
+            run(&plan, Direction::Forward, &mut data)?;
             assert!(data.to_vec()? == self.own_shards(&streams, &evaluations, Distribution::Consecutive)?.to_vec()?);
-            run(&inverse, Direction::Inverse, &mut data)?;
+            run(&plan, Direction::Inverse, &mut data)?;
             assert!(data.to_vec()? == input);
+        }
+        Ok(())
+    }
+
+    /// Each rank sends more than MPI can count in one call. A word's value is its position, which shows where it came from.
+    fn large_exchange(&self, world: &SimpleCommunicator) -> Result<()> {
+        const WORDS: usize = (9 << 28) / size_of::<u64>();
+        const PIECE: usize = 1 << 22;
+        let block = WORDS / self.ranks;
+        let mut data = Sharded::zeroed(&CudaStreams::cpu(1)?, WORDS, 1, Distribution::Consecutive)?;
+        let words_from = |first: usize| (first as u64..).take(PIECE).collect::<Vec<_>>();
+        for (i, piece) in data.shard_mut(0).chunks_mut(PIECE).enumerate() {
+            piece.copy_from(&words_from(self.rank * WORDS + i * PIECE))?;
+        }
+        let exchanged = Cluster::new(world).all_to_all(&data)?;
+        for (sender, from_sender) in exchanged.shard(0).chunks(block).enumerate() {
+            for (i, piece) in from_sender.chunks(PIECE).enumerate() {
+                assert!(piece.to_vec()? == words_from(sender * WORDS + self.rank * block + i * PIECE));
+            }
         }
         Ok(())
     }
@@ -144,6 +163,9 @@ fn main() -> Result<()> {
     if job.ranks.is_power_of_two() {
         job.ntt(1)?;
         job.ntt(2)?;
+    }
+    if std::env::args().any(|argument| argument == "--large") {
+        job.large_exchange(&world)?;
     }
     if job.rank == 0 {
         println!("{} rank(s): the results equal the single-process ones", job.ranks);

@@ -16,14 +16,16 @@
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
 
+mod exchange;
 mod ntt;
 
-pub use mpi;
 use mpi::collective::SystemOperation;
 use mpi::traits::{Communicator, CommunicatorCollectives, Root};
+use std::fmt;
 use zkstreams::{
     Affine, BasesView, CudaStreams, Error, ErrorKind, Group, Result, Scalars, Segment, SegmentPart, StreamSet, U256,
 };
+pub use {mpi, zkstreams};
 
 /// The ordinals that one of a host's ranks takes: consecutive GPUs in even shares, or with more ranks than GPUs one GPU
 /// that it shares.
@@ -36,6 +38,15 @@ pub fn gpus_of_rank(gpus: usize, local_rank: usize, local_ranks: usize) -> std::
 pub struct Cluster<'a, C: Communicator> {
     communicator: &'a C,
     exchange_bytes: usize,
+}
+
+impl<C: Communicator> fmt::Debug for Cluster<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cluster")
+            .field("rank", &self.communicator.rank())
+            .field("ranks", &self.ranks())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a, C: Communicator> Cluster<'a, C> {
@@ -122,7 +133,7 @@ impl<'a, C: Communicator> Cluster<'a, C> {
 }
 
 /// A kind travels as its position here.
-fn kinds(index: usize) -> [ErrorKind; 10] {
+fn kinds(index: usize) -> [ErrorKind; 11] {
     use ErrorKind::*;
     [
         Internal,
@@ -132,6 +143,7 @@ fn kinds(index: usize) -> [ErrorKind; 10] {
         UnknownDevice,
         OutOfMemory,
         InvalidPoint { index },
+        InvalidElement { index },
         Unsupported,
         DeviceFailure,
         MustRestart,
@@ -140,7 +152,11 @@ fn kinds(index: usize) -> [ErrorKind; 10] {
 
 /// The kind, its index and the message's length; then the message.
 fn encode(error: &Error) -> ([u64; 3], Vec<u8>) {
-    let index = if let ErrorKind::InvalidPoint { index } = error.kind() { index } else { 0 };
+    let index = if let ErrorKind::InvalidPoint { index } | ErrorKind::InvalidElement { index } = error.kind() {
+        index
+    } else {
+        0
+    };
     let kind = kinds(index).iter().position(|&kind| kind == error.kind()).unwrap_or(0);
     let message = error.to_string().into_bytes();
     ([kind, index, message.len()].map(|value| value as u64), message)

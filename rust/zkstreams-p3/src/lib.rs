@@ -8,14 +8,16 @@
 //! ```
 
 use std::marker::PhantomData;
-use std::slice;
+use std::mem::MaybeUninit;
 use std::sync::Arc;
+use std::{slice, thread};
 
 use p3_dft::TwoAdicSubgroupDft;
 use p3_field::TwoAdicField;
 use p3_matrix::Matrix;
 use p3_matrix::bitrev::{BitReversedMatrixView, BitReversibleMatrix};
 use p3_matrix::dense::RowMajorMatrix;
+pub use zkstreams;
 use zkstreams::Order::{BitReversed, Natural};
 use zkstreams::{CudaStreams, Layout, Ntt, Result};
 
@@ -47,22 +49,30 @@ fn native<F: P3Field>(values: &mut [F]) -> &mut [F::Native] {
     unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
 }
 
-/// Faulting in a large result page by page takes longer than computing it, so this asks for huge pages.
-fn zeroed<F: P3Field>(len: usize) -> Vec<F> {
+/// Pads with zeros. Faulting in a large result page by page takes longer than computing it, so this keeps the pages that
+/// the vector has, and touches the new ones as huge pages on every core.
+fn grow<F: P3Field>(values: &mut Vec<F>, len: usize) {
     const HUGE_PAGE: usize = 2 << 20;
-    let mut values = F::zero_vec(len);
-    let skipped = values.as_ptr().cast::<u8>().align_offset(HUGE_PAGE);
-    if let Some(bytes) = size_of_val(&values[..]).checked_sub(skipped).filter(|&bytes| bytes >= HUGE_PAGE) {
-        // SAFETY: advice about whole pages inside the vector, which changes none of their contents.
-        unsafe {
-            libc::madvise(
-                values.as_mut_ptr().byte_add(skipped).cast(),
-                bytes / HUGE_PAGE * HUGE_PAGE,
-                libc::MADV_HUGEPAGE,
-            )
-        };
+    const BYTES_PER_THREAD: usize = 16 << 20;
+    let added = len - values.len();
+    values.reserve_exact(added);
+    let fresh = &mut values.spare_capacity_mut()[..added];
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = cores.min(size_of_val(fresh) / BYTES_PER_THREAD);
+    if threads < 2 {
+        return values.resize(len, F::ZERO);
     }
-    values
+    let page_offset = fresh.as_ptr().cast::<u8>().align_offset(HUGE_PAGE);
+    let advised = (size_of_val(fresh) - page_offset) / HUGE_PAGE * HUGE_PAGE;
+    // SAFETY: advice about whole pages inside the vector, which changes none of their contents.
+    unsafe { libc::madvise(fresh.as_mut_ptr().byte_add(page_offset).cast(), advised, libc::MADV_HUGEPAGE) };
+    thread::scope(|scope| {
+        for part in fresh.chunks_mut(added.div_ceil(threads)) {
+            scope.spawn(|| part.fill(MaybeUninit::new(F::ZERO)));
+        }
+    });
+    // SAFETY: the capacity is there, and every added element has been written.
+    unsafe { values.set_len(len) };
 }
 
 /// Transforms host matrices on a stream set, divided by columns. `default()` takes [`CudaStreams::auto`].
@@ -109,7 +119,7 @@ impl<F: P3Field> TwoAdicSubgroupDft<F> for Dft<F> {
 
     fn coset_dft_batch(&self, mut matrix: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
         Self::with_plan(matrix.height(), matrix.width, shift, |plan| {
-            plan.with_orders(Natural, BitReversed).forward(&*self.streams, native(&mut matrix.values))
+            plan.with_evaluation_order(BitReversed).forward(&*self.streams, native(&mut matrix.values))
         });
         matrix.bit_reverse_rows()
     }
@@ -127,16 +137,15 @@ impl<F: P3Field> TwoAdicSubgroupDft<F> for Dft<F> {
 
     fn coset_lde_batch(&self, mut matrix: RowMajorMatrix<F>, added_bits: usize, shift: F) -> Self::Evaluations {
         let log_blowup = added_bits.min(F::TWO_ADICITY + 1) as u32;
-        let mut extended = Vec::new();
         Self::with_plan(matrix.height().saturating_mul(1 << log_blowup), matrix.width, shift, |plan| {
-            extended = zeroed(plan.size() * matrix.width);
-            plan.with_orders(Natural, BitReversed).extend(
+            grow(&mut matrix.values, plan.size() * matrix.width);
+            plan.with_evaluation_order(BitReversed).extend(
                 &*self.streams,
                 log_blowup,
-                native(&mut extended),
+                Natural,
                 native(&mut matrix.values),
             )
         });
-        RowMajorMatrix::new(extended, matrix.width).bit_reverse_rows()
+        matrix.bit_reverse_rows()
     }
 }

@@ -17,6 +17,7 @@ pub const ZKS_UNSUPPORTED: _bindgen_ty_1 = 8;
 pub const ZKS_DEVICE_FAILURE: _bindgen_ty_1 = 9;
 pub const ZKS_MUST_RESTART: _bindgen_ty_1 = 10;
 pub const ZKS_INTERNAL_ERROR: _bindgen_ty_1 = 11;
+pub const ZKS_INVALID_ELEMENT: _bindgen_ty_1 = 12;
 pub type _bindgen_ty_1 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_last_error() -> *const ::std::os::raw::c_char;
@@ -355,12 +356,37 @@ unsafe extern "C" {
         reach: *mut zks_reach,
     ) -> zks_status;
 }
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_memory_usage {
+    pub struct_size: usize,
+    pub used: usize,
+    pub peak: usize,
+    pub limit: usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_memory_usage"][::std::mem::size_of::<zks_memory_usage>() - 32usize];
+    [
+        "Alignment of zks_memory_usage",
+    ][::std::mem::align_of::<zks_memory_usage>() - 8usize];
+    [
+        "Offset of field: zks_memory_usage::struct_size",
+    ][::std::mem::offset_of!(zks_memory_usage, struct_size) - 0usize];
+    [
+        "Offset of field: zks_memory_usage::used",
+    ][::std::mem::offset_of!(zks_memory_usage, used) - 8usize];
+    [
+        "Offset of field: zks_memory_usage::peak",
+    ][::std::mem::offset_of!(zks_memory_usage, peak) - 16usize];
+    [
+        "Offset of field: zks_memory_usage::limit",
+    ][::std::mem::offset_of!(zks_memory_usage, limit) - 24usize];
+};
 unsafe extern "C" {
-    pub fn zks_memory_usage(
+    pub fn zks_memory_describe(
         stream: zks_stream,
-        used: *mut usize,
-        peak: *mut usize,
-        limit: *mut usize,
+        usage: *mut zks_memory_usage,
     ) -> zks_status;
 }
 unsafe extern "C" {
@@ -372,40 +398,50 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn zks_memory_trim(stream: zks_stream) -> zks_status;
 }
+pub type zks_wiping = u32;
+pub const ZKS_WIPING_OFF: _bindgen_ty_8 = 0;
+pub const ZKS_WIPING_ON_RELEASE: _bindgen_ty_8 = 1;
+pub type _bindgen_ty_8 = ::std::os::raw::c_uint;
+unsafe extern "C" {
+    pub fn zks_set_wiping(wiping: zks_wiping) -> zks_status;
+}
 unsafe extern "C" {
     pub fn zks_dry_run_begin() -> zks_status;
 }
 unsafe extern "C" {
     pub fn zks_dry_run_end(streams: zks_streams, peaks: *mut usize) -> zks_status;
 }
+unsafe extern "C" {
+    pub fn zks_dry_run_is_active(active: *mut u32) -> zks_status;
+}
 pub type zks_distribution = u32;
-pub const ZKS_CONSECUTIVE: _bindgen_ty_8 = 0;
-pub const ZKS_CYCLIC: _bindgen_ty_8 = 1;
-pub type _bindgen_ty_8 = ::std::os::raw::c_uint;
+pub const ZKS_DISTRIBUTION_CONSECUTIVE: _bindgen_ty_9 = 0;
+pub const ZKS_DISTRIBUTION_CYCLIC: _bindgen_ty_9 = 1;
+pub type _bindgen_ty_9 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_scatter(
+        shards: zks_spans,
         source: zks_span,
         item_bytes: usize,
         distribution: zks_distribution,
-        shards: zks_spans,
     ) -> zks_status;
 }
 unsafe extern "C" {
     pub fn zks_gather(
+        destination: zks_span,
         shards: zks_spans,
         item_bytes: usize,
         distribution: zks_distribution,
-        destination: zks_span,
     ) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_broadcast(source: zks_span, replicas: zks_spans) -> zks_status;
+    pub fn zks_broadcast(replicas: zks_spans, source: zks_span) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_all_gather(shards: zks_spans, replicas: zks_spans) -> zks_status;
+    pub fn zks_all_gather(replicas: zks_spans, shards: zks_spans) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_all_to_all(sources: zks_spans, destinations: zks_spans) -> zks_status;
+    pub fn zks_all_to_all(destinations: zks_spans, sources: zks_spans) -> zks_status;
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -421,9 +457,9 @@ const _: () = {
     ][::std::mem::offset_of!(zks_index_list, id) - 0usize];
 };
 pub type zks_index_role = u32;
-pub const ZKS_INDEX_SOURCES: _bindgen_ty_9 = 0;
-pub const ZKS_INDEX_DESTINATIONS: _bindgen_ty_9 = 1;
-pub type _bindgen_ty_9 = ::std::os::raw::c_uint;
+pub const ZKS_INDEX_SOURCES: _bindgen_ty_10 = 0;
+pub const ZKS_INDEX_DESTINATIONS: _bindgen_ty_10 = 1;
+pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_index_list_create(
         indexes: *const usize,
@@ -438,18 +474,18 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn zks_scatter_indexed(
+        shards: zks_spans,
         source: zks_span,
         item_bytes: usize,
         list: zks_index_list,
-        shards: zks_spans,
     ) -> zks_status;
 }
 unsafe extern "C" {
     pub fn zks_gather_indexed(
+        destination: zks_span,
         shards: zks_spans,
         item_bytes: usize,
         list: zks_index_list,
-        destination: zks_span,
     ) -> zks_status;
 }
 #[repr(C)]
@@ -563,19 +599,27 @@ impl Default for zks_access {
         }
     }
 }
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_work {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_work"][::std::mem::size_of::<zks_work>() - 8usize];
+    ["Alignment of zks_work"][::std::mem::align_of::<zks_work>() - 8usize];
+    ["Offset of field: zks_work::id"][::std::mem::offset_of!(zks_work, id) - 0usize];
+};
 unsafe extern "C" {
     pub fn zks_work_begin(
         stream: zks_stream,
         accesses: *const zks_access,
         count: usize,
+        work: *mut zks_work,
     ) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_work_end(
-        stream: zks_stream,
-        accesses: *const zks_access,
-        count: usize,
-    ) -> zks_status;
+    pub fn zks_work_end(work: zks_work) -> zks_status;
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -623,10 +667,10 @@ impl Default for zks_append_view {
     }
 }
 pub type zks_length_query = u32;
-pub const ZKS_LENGTH_WAIT: _bindgen_ty_10 = 0;
-pub const ZKS_LENGTH_REQUEST: _bindgen_ty_10 = 1;
-pub const ZKS_LENGTH_KNOWN: _bindgen_ty_10 = 2;
-pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
+pub const ZKS_LENGTH_WAIT: _bindgen_ty_11 = 0;
+pub const ZKS_LENGTH_REQUEST: _bindgen_ty_11 = 1;
+pub const ZKS_LENGTH_KNOWN: _bindgen_ty_11 = 2;
+pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_append_vector_create(
         stream: zks_stream,
@@ -652,21 +696,21 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_field = u32;
-pub const ZKS_FIELD_BN254: _bindgen_ty_11 = 1;
-pub const ZKS_FIELD_BLS12_381: _bindgen_ty_11 = 2;
-pub const ZKS_FIELD_BLS12_377: _bindgen_ty_11 = 3;
-pub const ZKS_FIELD_GOLDILOCKS: _bindgen_ty_11 = 4;
-pub const ZKS_FIELD_BABYBEAR: _bindgen_ty_11 = 5;
-pub const ZKS_FIELD_KOALABEAR: _bindgen_ty_11 = 6;
-pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
-pub type zks_group = u32;
-pub const ZKS_GROUP_BN254_G1: _bindgen_ty_12 = 1;
-pub const ZKS_GROUP_BN254_G2: _bindgen_ty_12 = 2;
-pub const ZKS_GROUP_BLS12_381_G1: _bindgen_ty_12 = 3;
-pub const ZKS_GROUP_BLS12_381_G2: _bindgen_ty_12 = 4;
-pub const ZKS_GROUP_BLS12_377_G1: _bindgen_ty_12 = 5;
-pub const ZKS_GROUP_BLS12_377_G2: _bindgen_ty_12 = 6;
+pub const ZKS_FIELD_BN254: _bindgen_ty_12 = 1;
+pub const ZKS_FIELD_BLS12_381: _bindgen_ty_12 = 2;
+pub const ZKS_FIELD_BLS12_377: _bindgen_ty_12 = 3;
+pub const ZKS_FIELD_GOLDILOCKS: _bindgen_ty_12 = 4;
+pub const ZKS_FIELD_BABYBEAR: _bindgen_ty_12 = 5;
+pub const ZKS_FIELD_KOALABEAR: _bindgen_ty_12 = 6;
 pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
+pub type zks_group = u32;
+pub const ZKS_GROUP_BN254_G1: _bindgen_ty_13 = 101;
+pub const ZKS_GROUP_BN254_G2: _bindgen_ty_13 = 102;
+pub const ZKS_GROUP_BLS12_381_G1: _bindgen_ty_13 = 103;
+pub const ZKS_GROUP_BLS12_381_G2: _bindgen_ty_13 = 104;
+pub const ZKS_GROUP_BLS12_377_G1: _bindgen_ty_13 = 105;
+pub const ZKS_GROUP_BLS12_377_G2: _bindgen_ty_13 = 106;
+pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_element {
@@ -681,29 +725,29 @@ const _: () = {
     ][::std::mem::offset_of!(zks_element, limbs) - 0usize];
 };
 pub type zks_byte_order = u32;
-pub const ZKS_LITTLE_ENDIAN: _bindgen_ty_13 = 0;
-pub const ZKS_BIG_ENDIAN: _bindgen_ty_13 = 1;
-pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
-pub type zks_point_check = u32;
-pub const ZKS_CHECK_FULL: _bindgen_ty_14 = 0;
-pub const ZKS_CHECK_REDUCED: _bindgen_ty_14 = 1;
+pub const ZKS_LITTLE_ENDIAN: _bindgen_ty_14 = 0;
+pub const ZKS_BIG_ENDIAN: _bindgen_ty_14 = 1;
 pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
+pub type zks_point_check = u32;
+pub const ZKS_CHECK_FULL: _bindgen_ty_15 = 0;
+pub const ZKS_CHECK_REDUCED: _bindgen_ty_15 = 1;
+pub type _bindgen_ty_15 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_elements_from_bytes(
         field: zks_field,
         order: zks_byte_order,
+        elements: *mut ::std::os::raw::c_void,
         bytes: *const ::std::os::raw::c_void,
         size: usize,
-        elements: *mut ::std::os::raw::c_void,
     ) -> zks_status;
 }
 unsafe extern "C" {
     pub fn zks_elements_to_bytes(
         field: zks_field,
         order: zks_byte_order,
+        bytes: *mut ::std::os::raw::c_void,
         elements: *const ::std::os::raw::c_void,
         size: usize,
-        bytes: *mut ::std::os::raw::c_void,
     ) -> zks_status;
 }
 unsafe extern "C" {
@@ -711,18 +755,18 @@ unsafe extern "C" {
         group: zks_group,
         order: zks_byte_order,
         check: zks_point_check,
+        points: *mut ::std::os::raw::c_void,
         bytes: *const ::std::os::raw::c_void,
         size: usize,
-        points: *mut ::std::os::raw::c_void,
     ) -> zks_status;
 }
 unsafe extern "C" {
     pub fn zks_points_to_bytes(
         group: zks_group,
         order: zks_byte_order,
+        bytes: *mut ::std::os::raw::c_void,
         points: *const ::std::os::raw::c_void,
         size: usize,
-        bytes: *mut ::std::os::raw::c_void,
     ) -> zks_status;
 }
 unsafe extern "C" {
@@ -746,18 +790,18 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_order = u32;
-pub const ZKS_NATURAL: _bindgen_ty_15 = 0;
-pub const ZKS_BIT_REVERSED: _bindgen_ty_15 = 1;
-pub type _bindgen_ty_15 = ::std::os::raw::c_uint;
-pub type zks_vec_op = u32;
-pub const ZKS_VEC_ADD: _bindgen_ty_16 = 0;
-pub const ZKS_VEC_SUB: _bindgen_ty_16 = 1;
-pub const ZKS_VEC_MUL: _bindgen_ty_16 = 2;
-pub const ZKS_VEC_SCALE: _bindgen_ty_16 = 3;
-pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_16 = 4;
-pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_16 = 5;
-pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_16 = 6;
+pub const ZKS_ORDER_NATURAL: _bindgen_ty_16 = 0;
+pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_16 = 1;
 pub type _bindgen_ty_16 = ::std::os::raw::c_uint;
+pub type zks_vec_op = u32;
+pub const ZKS_VEC_ADD: _bindgen_ty_17 = 0;
+pub const ZKS_VEC_SUB: _bindgen_ty_17 = 1;
+pub const ZKS_VEC_MUL: _bindgen_ty_17 = 2;
+pub const ZKS_VEC_SCALE: _bindgen_ty_17 = 3;
+pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_17 = 4;
+pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_17 = 5;
+pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_17 = 6;
+pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_vec_map(
         stream: zks_stream,
@@ -769,7 +813,7 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_vec_mul_powers(
+    pub fn zks_vec_mul_by_powers(
         stream: zks_stream,
         field: zks_field,
         output: zks_span,
@@ -780,7 +824,7 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_vec_invert(
+    pub fn zks_vec_batch_inverse(
         stream: zks_stream,
         field: zks_field,
         output: zks_span,
@@ -809,29 +853,29 @@ unsafe extern "C" {
     pub fn zks_vec_evaluate(
         stream: zks_stream,
         field: zks_field,
+        value: zks_span,
         coefficients: zks_span,
         point: *const zks_element,
-        value: zks_span,
     ) -> zks_status;
 }
 unsafe extern "C" {
-    pub fn zks_vec_divide(
+    pub fn zks_vec_divide_by_linear(
         stream: zks_stream,
         field: zks_field,
         quotient: zks_span,
+        remainder: zks_span,
         coefficients: zks_span,
         point: *const zks_element,
-        remainder: zks_span,
     ) -> zks_status;
 }
 pub type zks_direction = u32;
-pub const ZKS_FORWARD: _bindgen_ty_17 = 0;
-pub const ZKS_INVERSE: _bindgen_ty_17 = 1;
-pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
-pub type zks_major = u32;
-pub const ZKS_COLUMN_MAJOR: _bindgen_ty_18 = 0;
-pub const ZKS_ROW_MAJOR: _bindgen_ty_18 = 1;
+pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_18 = 0;
+pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_18 = 1;
 pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
+pub type zks_major = u32;
+pub const ZKS_MAJOR_COLUMN: _bindgen_ty_19 = 0;
+pub const ZKS_MAJOR_ROW: _bindgen_ty_19 = 1;
+pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_ntt_plan {
@@ -840,8 +884,8 @@ pub struct zks_ntt_plan {
     pub log_size: u32,
     pub root: zks_element,
     pub shift: zks_element,
-    pub input_order: zks_order,
-    pub output_order: zks_order,
+    pub coefficient_order: zks_order,
+    pub evaluation_order: zks_order,
     pub columns: usize,
     pub input_stride: usize,
     pub output_stride: usize,
@@ -868,11 +912,11 @@ const _: () = {
         "Offset of field: zks_ntt_plan::shift",
     ][::std::mem::offset_of!(zks_ntt_plan, shift) - 48usize];
     [
-        "Offset of field: zks_ntt_plan::input_order",
-    ][::std::mem::offset_of!(zks_ntt_plan, input_order) - 80usize];
+        "Offset of field: zks_ntt_plan::coefficient_order",
+    ][::std::mem::offset_of!(zks_ntt_plan, coefficient_order) - 80usize];
     [
-        "Offset of field: zks_ntt_plan::output_order",
-    ][::std::mem::offset_of!(zks_ntt_plan, output_order) - 84usize];
+        "Offset of field: zks_ntt_plan::evaluation_order",
+    ][::std::mem::offset_of!(zks_ntt_plan, evaluation_order) - 84usize];
     [
         "Offset of field: zks_ntt_plan::columns",
     ][::std::mem::offset_of!(zks_ntt_plan, columns) - 88usize];
@@ -913,6 +957,7 @@ unsafe extern "C" {
         streams: zks_streams,
         plan: *const zks_ntt_plan,
         log_blowup: u32,
+        input_order: zks_order,
         output: zks_span,
         input: zks_span,
     ) -> zks_status;
@@ -955,14 +1000,14 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_scalar_form = u32;
-pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_19 = 0;
-pub const ZKS_SCALAR_PLAIN: _bindgen_ty_19 = 1;
-pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
-pub type zks_placement = u32;
-pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_20 = 0;
-pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_20 = 1;
-pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_20 = 2;
+pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_20 = 0;
+pub const ZKS_SCALAR_PLAIN: _bindgen_ty_20 = 1;
 pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
+pub type zks_placement = u32;
+pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_21 = 0;
+pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_21 = 1;
+pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_21 = 2;
+pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_bases {
@@ -1025,9 +1070,9 @@ unsafe extern "C" {
     pub fn zks_bases_validate(bases: zks_bases) -> zks_status;
 }
 pub type zks_sharing = u32;
-pub const ZKS_BASES_SHARED: _bindgen_ty_21 = 0;
-pub const ZKS_BASES_SEPARATE: _bindgen_ty_21 = 1;
-pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub const ZKS_SHARING_SHARED: _bindgen_ty_22 = 0;
+pub const ZKS_SHARING_SEPARATE: _bindgen_ty_22 = 1;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_msm_request {
@@ -1139,10 +1184,10 @@ unsafe extern "C" {
     pub fn zks_fixed_base(
         stream: zks_stream,
         group: zks_group,
+        output: zks_span,
         base: *const ::std::os::raw::c_void,
         size: usize,
         scalars: zks_span,
         form: zks_scalar_form,
-        output: zks_span,
     ) -> zks_status;
 }

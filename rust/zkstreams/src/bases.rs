@@ -7,7 +7,7 @@ use zkstreams_sys as sys;
 
 use crate::error::{check, output};
 use crate::handle::Owned;
-use crate::{Affine, BasesView, Group, PendingMsm, Result, Scalars, Source, StreamSet};
+use crate::{Affine, BasesView, Group, PendingBatch, PendingMsm, Result, Scalars, Source, StreamSet};
 
 /// Where resident bases go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,6 +44,29 @@ impl BasesOptions {
     #[must_use]
     pub fn with_table_bytes(self, table_bytes: usize) -> Self {
         Self { table_bytes, ..self }
+    }
+}
+
+/// How another library stores its points: as records that each start with an [`Affine`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RecordLayout {
+    /// The bytes from one record to the next.
+    pub stride: usize,
+    /// Of a byte after the point that is nonzero for infinity.
+    pub infinity_offset: Option<usize>,
+}
+
+impl RecordLayout {
+    /// Records of this many bytes, without a flag.
+    pub fn new(stride: usize) -> Self {
+        Self { stride, infinity_offset: None }
+    }
+
+    /// Sets `infinity_offset`.
+    #[must_use]
+    pub fn with_infinity_offset(self, offset: usize) -> Self {
+        Self { infinity_offset: Some(offset), ..self }
     }
 }
 
@@ -84,30 +107,28 @@ impl<G: Group> Bases<G> {
         options: BasesOptions,
     ) -> Result<Self> {
         // SAFETY: the span is borrowed for the call.
-        unsafe { Self::create(streams.as_ref(), points.span().0, size_of::<Affine<G>>(), None, options) }
+        unsafe { Self::create(streams.as_ref(), points.span().0, RecordLayout::new(size_of::<Affine<G>>()), options) }
     }
 
-    /// Uploads from another library's records, with no converted copy on the host. Each record is `stride` bytes and
-    /// starts with an [`Affine`]; a nonzero byte at `infinity_offset`, after that, marks infinity.
+    /// Uploads from another library's records, with no converted copy on the host.
     pub fn upload_records(
         streams: &(impl AsRef<StreamSet> + ?Sized),
         records: &[u8],
-        stride: usize,
-        infinity_offset: Option<usize>,
+        layout: RecordLayout,
         options: BasesOptions,
     ) -> Result<Self> {
         // SAFETY: the span is borrowed for the call.
-        unsafe { Self::create(streams.as_ref(), records.span().0, stride, infinity_offset, options) }
+        unsafe { Self::create(streams.as_ref(), records.span().0, layout, options) }
     }
 
     /// The same from typed records, whose padding no `&[u8]` may cover.
     ///
     /// # Safety
-    /// In every record, the bytes of the point and the byte at `infinity_offset` must be initialised.
+    /// In every record, the bytes of the point and the flag must be initialised.
     pub unsafe fn upload_structs<R: Sync>(
         streams: &(impl AsRef<StreamSet> + ?Sized),
         records: &[R],
-        infinity_offset: Option<usize>,
+        layout: RecordLayout,
         options: BasesOptions,
     ) -> Result<Self> {
         let span = sys::zks_span {
@@ -116,7 +137,7 @@ impl<G: Group> Bases<G> {
             memory: sys::ZKS_MEMORY_HOST,
         };
         // SAFETY: the span is borrowed for the call, and the caller vouches for the bytes that are read.
-        unsafe { Self::create(streams.as_ref(), span, size_of::<R>(), infinity_offset, options) }
+        unsafe { Self::create(streams.as_ref(), span, layout, options) }
     }
 
     /// The number of points.
@@ -169,13 +190,22 @@ impl<G: Group> Bases<G> {
         self.slice(..).start_msm(streams, scalars)
     }
 
+    /// [`BasesView::start_msm_batch`] on all the bases.
+    pub fn start_msm_batch(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        scalars: &(impl Scalars<G::Scalar> + ?Sized),
+        batch: usize,
+    ) -> Result<PendingBatch<G>> {
+        self.slice(..).start_msm_batch(streams, scalars, batch)
+    }
+
     /// # Safety
     /// The span must be readable for the call.
     unsafe fn create(
         streams: &StreamSet,
         records: sys::zks_span,
-        stride: usize,
-        infinity_offset: Option<usize>,
+        RecordLayout { stride, infinity_offset }: RecordLayout,
         options: BasesOptions,
     ) -> Result<Self> {
         // Zero means "none" to the library, so it becomes 1, which is refused for the same reason.

@@ -1,16 +1,16 @@
 //! How much device memory some calls will need.
 
-use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use zkstreams_sys as sys;
 
-use crate::error::check;
+use crate::error::{check, output};
 use crate::{Result, StreamSet};
 
-thread_local! {
-    /// The library has the same flag; this one is for the little state that the crate keeps itself.
-    pub(crate) static IN_DRY_RUN: Cell<bool> = const { Cell::new(false) };
+/// Whether this thread is inside [`dry_run`].
+pub fn in_dry_run() -> bool {
+    // SAFETY: a valid output.
+    output(|active| unsafe { sys::zks_dry_run_is_active(active) }) == Ok(1)
 }
 
 /// Runs `calls` without allocating or computing, and gives for each stream the most bytes that they would add on its
@@ -18,6 +18,9 @@ thread_local! {
 ///
 /// Inside, this thread's calls check their arguments as usual but write nothing, so their results are meaningless.
 /// Vectors and bases made inside take no memory, and using them afterwards is an error.
+///
+/// A dry run is a mode of the thread, so `calls` must keep away from thread pools. Calls that it hands to other threads
+/// are real, and other jobs that this thread runs while it waits for them are not.
 ///
 /// ```
 /// use zkstreams::{CudaStreams, DeviceVec, Ntt, bn254, dry_run};
@@ -35,10 +38,8 @@ pub fn dry_run<T>(streams: &(impl AsRef<StreamSet> + ?Sized), calls: impl FnOnce
     let mut peaks = vec![0; streams.len()];
     // SAFETY: takes no argument.
     check(unsafe { sys::zks_dry_run_begin() })?;
-    IN_DRY_RUN.set(true);
     // The panic goes on below, once the dry run has ended.
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| calls().map(drop)));
-    IN_DRY_RUN.set(false);
     // SAFETY: there is one output for each stream.
     let ended = check(unsafe { sys::zks_dry_run_end(streams.raw(), peaks.as_mut_ptr()) });
     outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)).and(ended).map(|()| peaks)

@@ -1,13 +1,15 @@
 //! The statuses and messages of the C ABI as typed errors.
 
 use std::ffi::CStr;
+use std::fmt;
 
 use zkstreams_sys as sys;
 
 /// The result of every call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. After any kind but the last three, operands are as they were and the library is usable.
+/// What went wrong. After any kind but the last three, the library is usable and inputs are as they were, even those
+/// of a call that works in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -24,6 +26,11 @@ pub enum ErrorKind {
     /// A point is unreduced, off its curve or outside the subgroup.
     InvalidPoint {
         /// Of the first such point.
+        index: usize,
+    },
+    /// Bytes hold a number that is not below the field's prime.
+    InvalidElement {
+        /// Of the first such element.
         index: usize,
     },
     /// This build, driver or device cannot do it.
@@ -56,6 +63,30 @@ impl Error {
     }
 }
 
+/// The error of a call that took a value, with that value. `?` keeps only the error.
+#[derive(thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct Refused<V> {
+    /// Why.
+    pub error: Error,
+    /// As it was.
+    pub value: V,
+}
+
+/// Leaves out the value, which may be large or secret.
+impl<V> fmt::Debug for Refused<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Refused").field("error", &self.error).finish_non_exhaustive()
+    }
+}
+
+impl<V> From<Refused<V>> for Error {
+    fn from(refused: Refused<V>) -> Self {
+        refused.error
+    }
+}
+
 /// Must directly follow the call, on the same thread.
 pub(crate) fn check(status: sys::zks_status) -> Result<()> {
     let kind = match status {
@@ -67,6 +98,8 @@ pub(crate) fn check(status: sys::zks_status) -> Result<()> {
         sys::ZKS_OUT_OF_MEMORY => ErrorKind::OutOfMemory,
         // SAFETY: reads a thread-local value.
         sys::ZKS_INVALID_POINT => ErrorKind::InvalidPoint { index: unsafe { sys::zks_last_error_index() } },
+        // SAFETY: reads a thread-local value.
+        sys::ZKS_INVALID_ELEMENT => ErrorKind::InvalidElement { index: unsafe { sys::zks_last_error_index() } },
         sys::ZKS_UNSUPPORTED => ErrorKind::Unsupported,
         sys::ZKS_DEVICE_FAILURE => ErrorKind::DeviceFailure,
         sys::ZKS_MUST_RESTART => ErrorKind::MustRestart,

@@ -11,6 +11,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The order of the bytes within each number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ByteOrder {
     /// As in arkworks and halo2curves.
     Little,
@@ -65,7 +66,7 @@ pub trait Field: Pod + Eq + Debug + Send + Sync + Sealed {
     fn vec_from_bytes(bytes: &[u8], order: ByteOrder) -> Result<Vec<Self>> {
         // SAFETY: `decoded` gives room for as many bytes as the input has.
         decoded(bytes, |out| unsafe {
-            sys::zks_elements_from_bytes(Self::ID, order.raw(), bytes.as_ptr().cast(), bytes.len(), out)
+            sys::zks_elements_from_bytes(Self::ID, order.raw(), out, bytes.as_ptr().cast(), bytes.len())
         })
     }
 
@@ -79,7 +80,7 @@ pub trait Field: Pod + Eq + Debug + Send + Sync + Sealed {
         let stored: &[u8] = bytemuck::cast_slice(elements);
         // SAFETY: `decoded` gives room for as many bytes as the input has.
         decoded(stored, |out| unsafe {
-            sys::zks_elements_to_bytes(Self::ID, order.raw(), stored.as_ptr().cast(), stored.len(), out)
+            sys::zks_elements_to_bytes(Self::ID, order.raw(), out, stored.as_ptr().cast(), stored.len())
         })
     }
 }

@@ -10,7 +10,7 @@ use std::panic::{self, AssertUnwindSafe};
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
-use crate::error::{bytes_of, check};
+use crate::error::{bytes_of, check, output};
 use crate::handle::Owned;
 use crate::{DeviceSlice, Error, ErrorKind, Result, Stream};
 
@@ -98,11 +98,11 @@ impl Stream {
     pub unsafe fn launch<R>(&self, accesses: Accesses<'_>, enqueue: impl FnOnce(*mut c_void) -> R) -> Result<R> {
         let (list, count) = (accesses.declared.as_ptr(), accesses.declared.len());
         // SAFETY: the list has that length, and its spans are borrowed until this function returns.
-        check(unsafe { sys::zks_work_begin(self.raw(), list, count) })?;
+        let work = output(|work| unsafe { sys::zks_work_begin(self.raw(), list, count, work) })?;
         // What was enqueued before a panic must still be recorded.
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| enqueue(self.cuda_stream())));
-        // SAFETY: as above.
-        let ended = check(unsafe { sys::zks_work_end(self.raw(), list, count) });
+        // SAFETY: a live handle of this thread.
+        let ended = check(unsafe { sys::zks_work_end(work) });
         let value = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
         ended.map(|()| value)
     }
@@ -110,6 +110,7 @@ impl Stream {
 
 /// How many appends an [`AppendVec`] has seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Appended {
     /// Those that fit.
     pub stored: usize,

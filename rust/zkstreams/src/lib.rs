@@ -36,11 +36,11 @@ mod stream;
 mod stream_set;
 pub mod vector;
 
-pub use bases::{Bases, BasesOptions, Placement};
+pub use bases::{Bases, BasesOptions, Placement, RecordLayout};
 pub use bytemuck::Pod;
 pub use catalog::*;
-pub use dry_run::dry_run;
-pub use error::{Error, ErrorKind, Result};
+pub use dry_run::{dry_run, in_dry_run};
+pub use error::{Error, ErrorKind, Refused, Result};
 pub use event::Event;
 pub use field::{ByteOrder, Field, U256};
 pub use index_list::IndexList;
@@ -51,13 +51,6 @@ pub use point::{Affine, Group, PointCheck};
 pub use sharded::{Distribution, Replicated, Sharded};
 pub use stream::{Backend, DeviceProperties, MemoryUsage, Stream};
 pub use stream_set::{CudaStreams, StreamSet, gpu_count};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/streams-and-memory.md")]
-#[doc = include_str!("../../../docs/msm.md")]
-#[doc = include_str!("../../../docs/ntt.md")]
-struct ExamplesOfTheManual;
 
 mod sealed {
     pub trait Sealed {}

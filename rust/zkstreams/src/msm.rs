@@ -69,11 +69,11 @@ where
         sys::zks_fixed_base(
             stream.raw(),
             G::ID,
+            points.raw(),
             base.as_ptr().cast(),
             size_of_val(&base),
             scalars.span().0,
             S::Item::FORM,
-            points.raw(),
         )
     })?;
     Ok(points)
@@ -115,7 +115,7 @@ impl<'a, G: Group> BasesView<'a, G> {
     pub fn separate(points: &'a (impl Source<Item = Affine<G>> + ?Sized)) -> Self {
         Self::new(sys::zks_msm_request {
             points: points.span().0,
-            sharing: sys::ZKS_BASES_SEPARATE,
+            sharing: sys::ZKS_SHARING_SEPARATE,
             ..Default::default()
         })
     }

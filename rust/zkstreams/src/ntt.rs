@@ -13,6 +13,7 @@ use crate::{
 
 /// The order of the elements of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Order {
     /// Element `i` is at position `i`.
     Natural,
@@ -22,12 +23,13 @@ pub enum Order {
 
 impl Order {
     pub(crate) fn raw(self) -> sys::zks_order {
-        if self == Self::BitReversed { sys::ZKS_BIT_REVERSED } else { sys::ZKS_NATURAL }
+        if self == Self::BitReversed { sys::ZKS_ORDER_BIT_REVERSED } else { sys::ZKS_ORDER_NATURAL }
     }
 }
 
 /// Which way a transform goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Direction {
     /// From coefficients to evaluations.
     Forward,
@@ -37,7 +39,7 @@ pub enum Direction {
 
 impl Direction {
     fn raw(self) -> sys::zks_direction {
-        if self == Self::Inverse { sys::ZKS_INVERSE } else { sys::ZKS_FORWARD }
+        if self == Self::Inverse { sys::ZKS_DIRECTION_INVERSE } else { sys::ZKS_DIRECTION_FORWARD }
     }
 }
 
@@ -70,7 +72,7 @@ pub enum Layout {
 ///
 /// let streams = CudaStreams::auto()?;
 /// let mut columns = [1, 1, 7, 0].map(Fr::from_u64); // 1 + x, and 7
-/// let plan = Ntt::new(1)?.with_layout(Layout::Columns(2)).with_orders(Order::Natural, Order::BitReversed);
+/// let plan = Ntt::new(1)?.with_layout(Layout::Columns(2)).with_evaluation_order(Order::BitReversed);
 /// plan.forward(&streams, &mut columns)?;
 /// assert_eq!(columns, [2, 0, 7, 7].map(Fr::from_u64));
 /// # Ok::<(), zkstreams::Error>(())
@@ -110,11 +112,18 @@ impl<F: Field> Ntt<F> {
         self.checked()
     }
 
-    /// Sets the orders of input and output, in whichever direction the plan runs. Natural coefficients with
+    /// Sets the order of the input of `forward` and the output of `inverse`.
+    #[must_use]
+    pub fn with_coefficient_order(mut self, order: Order) -> Self {
+        self.plan.coefficient_order = order.raw();
+        self
+    }
+
+    /// Sets the order of the output of `forward` and `extend`, and the input of `inverse`. Natural coefficients with
     /// bit-reversed evaluations are fastest.
     #[must_use]
-    pub fn with_orders(mut self, input: Order, output: Order) -> Self {
-        (self.plan.input_order, self.plan.output_order) = (input.raw(), output.raw());
+    pub fn with_evaluation_order(mut self, order: Order) -> Self {
+        self.plan.evaluation_order = order.raw();
         self
     }
 
@@ -123,11 +132,11 @@ impl<F: Field> Ntt<F> {
     pub fn with_layout(mut self, layout: Layout) -> Self {
         let plan = &mut self.plan;
         (plan.major, plan.columns, plan.input_stride, plan.output_stride) = match layout {
-            Layout::Columns(columns) => (sys::ZKS_COLUMN_MAJOR, columns, 0, 0),
+            Layout::Columns(columns) => (sys::ZKS_MAJOR_COLUMN, columns, 0, 0),
             Layout::Strided { columns, input_stride, output_stride } => {
-                (sys::ZKS_COLUMN_MAJOR, columns, input_stride, output_stride)
+                (sys::ZKS_MAJOR_COLUMN, columns, input_stride, output_stride)
             }
-            Layout::RowMajor(width) => (sys::ZKS_ROW_MAJOR, width, 0, 0),
+            Layout::RowMajor(width) => (sys::ZKS_MAJOR_ROW, width, 0, 0),
         };
         self
     }
@@ -188,29 +197,49 @@ impl<F: Field> Ntt<F> {
     }
 
     /// The low-degree extension to this plan's points, from columns `2^log_blowup` times shorter that hold values at
-    /// the powers of `root^(2^log_blowup)`. It needs no memory but the output and twiddles.
+    /// the powers of `root^(2^log_blowup)`, in `input_order`. It needs no memory but the output and twiddles.
+    pub fn extend_into(
+        &self,
+        streams: &(impl AsRef<StreamSet> + ?Sized),
+        log_blowup: u32,
+        input_order: Order,
+        output: &mut (impl Destination<Item = F> + ?Sized),
+        input: &(impl Source<Item = F> + ?Sized),
+    ) -> Result<()> {
+        self.run_extension(streams.as_ref(), log_blowup, input_order, output.span_mut().0, input.span().0)
+    }
+
+    /// The same in place: each column starts with its input, and the rest of it is ignored.
     pub fn extend(
         &self,
         streams: &(impl AsRef<StreamSet> + ?Sized),
         log_blowup: u32,
-        output: &mut (impl Destination<Item = F> + ?Sized),
-        input: &(impl Source<Item = F> + ?Sized),
+        input_order: Order,
+        data: &mut (impl Destination<Item = F> + ?Sized),
     ) -> Result<()> {
-        // SAFETY: an exclusive output and a shared input, whose lengths the library checks.
-        check(unsafe {
-            sys::zks_lde(streams.as_ref().raw(), &self.plan, log_blowup, output.span_mut().0, input.span().0)
-        })
+        let (mut in_place, output) = (*self, data.span_mut().0);
+        let mut input = output;
+        if self.plan.major == sys::ZKS_MAJOR_ROW {
+            input.bytes = output.bytes.checked_shr(log_blowup).unwrap_or(0);
+        } else {
+            in_place.plan.input_stride = self.plan.output_stride.max(self.size());
+        }
+        in_place.run_extension(streams.as_ref(), log_blowup, input_order, output, input)
     }
 
-    /// Transforms a batch whose shards each hold whole columns, as `scatter_items` with the size as width gives. The
-    /// number of columns follows from the shards.
+    /// Transforms a batch whose items are whole columns, as `scatter_items` with the size as width gives. The number of
+    /// columns follows from the shards.
     pub fn transform_columns(&self, direction: Direction, batch: &mut Sharded<F>) -> Result<()> {
+        if !batch.width().is_multiple_of(self.size()) {
+            let message = format!("items of width {} are not whole columns of {}", batch.width(), self.size());
+            return Err(Error::new(ErrorKind::LengthMismatch, message));
+        }
         // SAFETY: exclusive shards, whose lengths the library checks.
         check(unsafe { sys::zks_ntt_columns(&self.plan, direction.raw(), raw_spans(&batch.spans())) })
     }
 
-    /// One transform over `g` shards, where `g` is a power of two and `g * g` is at most the size. The coefficients are
-    /// in natural order, and the evaluations end up consecutive. Each shard needs scratch of its own size.
+    /// One transform over `g` shards, where `g` is a power of two up to 512 and `g * g` is at most the size. The
+    /// coefficients are in natural order, and the evaluations end up consecutive. Each shard needs scratch of its own size.
     ///
     /// Cyclic coefficients with bit-reversed evaluations take one all-to-all, and each departure from that one more.
     pub fn forward_sharded(&self, data: &mut Sharded<F>) -> Result<()> {
@@ -251,6 +280,19 @@ impl<F: Field> Ntt<F> {
     ) -> Result<()> {
         // SAFETY: see above; the library checks the lengths.
         check(unsafe { sys::zks_ntt(streams.raw(), &self.plan, direction.raw(), output, input) })
+    }
+
+    /// Every caller has the output exclusively, and the input shared or inside it.
+    fn run_extension(
+        &self,
+        streams: &StreamSet,
+        log_blowup: u32,
+        order: Order,
+        output: sys::zks_span,
+        input: sys::zks_span,
+    ) -> Result<()> {
+        // SAFETY: see above; the library checks the lengths.
+        check(unsafe { sys::zks_lde(streams.raw(), &self.plan, log_blowup, order.raw(), output, input) })
     }
 
     fn run_sharded(&self, direction: Direction, coefficients: Distribution, data: &mut Sharded<F>) -> Result<()> {

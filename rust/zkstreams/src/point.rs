@@ -9,12 +9,12 @@ use zkstreams_sys as sys;
 use crate::error::check;
 use crate::field::{NOT_BUILT, decoded, only, write_hex};
 use crate::sealed::Sealed;
-use crate::{ByteOrder, Field, Result, U256};
+use crate::{ByteOrder, Field, Result, Scalar, U256};
 
 /// G1 or G2 of a curve.
 pub trait Group: Copy + Eq + Hash + Debug + Send + Sync + 'static + Sealed {
     /// The field of its scalars.
-    type Scalar: Field<Plain = U256>;
+    type Scalar: Field<Plain = U256> + Scalar<Self::Scalar>;
 
     #[doc(hidden)]
     type Limbs: Pod + Eq + Hash + Send + Sync;
@@ -77,7 +77,7 @@ impl<G: Group> Affine<G> {
         let check = if check == PointCheck::Full { sys::ZKS_CHECK_FULL } else { sys::ZKS_CHECK_REDUCED };
         // SAFETY: `decoded` gives room for as many bytes as the input has.
         decoded(bytes, |out| unsafe {
-            sys::zks_points_from_bytes(G::ID, order.raw(), check, bytes.as_ptr().cast(), bytes.len(), out)
+            sys::zks_points_from_bytes(G::ID, order.raw(), check, out, bytes.as_ptr().cast(), bytes.len())
         })
     }
 
@@ -91,7 +91,7 @@ impl<G: Group> Affine<G> {
         let stored: &[u8] = bytemuck::cast_slice(points);
         // SAFETY: `decoded` gives room for as many bytes as the input has.
         decoded(stored, |out| unsafe {
-            sys::zks_points_to_bytes(G::ID, order.raw(), stored.as_ptr().cast(), stored.len(), out)
+            sys::zks_points_to_bytes(G::ID, order.raw(), out, stored.as_ptr().cast(), stored.len())
         })
     }
 }

@@ -3,11 +3,11 @@
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
-use crate::dry_run::IN_DRY_RUN;
 use crate::error::{bytes_of, check, output, zeroed_vec};
 use crate::memory::raw_spans;
 use crate::{
-    CudaStreams, Destination, DeviceSlice, DeviceVec, Error, ErrorKind, IndexList, Result, Source, Stream, StreamSet,
+    CudaStreams, Destination, DeviceSlice, DeviceVec, Error, ErrorKind, IndexList, Refused, Result, Segment, Source,
+    Stream, StreamSet, in_dry_run,
 };
 
 /// Which items each of `g` shards has. Either way shard `i` has `n / g` of them, and one more if `i < n % g`.
@@ -22,8 +22,13 @@ pub enum Distribution {
 
 impl Distribution {
     pub(crate) fn raw(self) -> sys::zks_distribution {
-        if self == Self::Cyclic { sys::ZKS_CYCLIC } else { sys::ZKS_CONSECUTIVE }
+        if self == Self::Cyclic { sys::ZKS_DISTRIBUTION_CYCLIC } else { sys::ZKS_DISTRIBUTION_CONSECUTIVE }
     }
+}
+
+fn shard_items(items: usize, shards: usize, index: usize) -> Result<usize> {
+    // SAFETY: a valid output.
+    output(|own| unsafe { sys::zks_shard_length(items, shards, index, own) })
 }
 
 /// One vector for each stream.
@@ -69,6 +74,8 @@ pub struct Sharded<T: Pod> {
     distribution: Distribution,
     /// Made in a dry run, where later calls must see the layout that earlier ones would leave.
     imaginary: bool,
+    /// The owner of the shards' memory, if that is not the shards.
+    _segment: Option<Segment>,
 }
 
 /// The same elements on every member of a stream set.
@@ -111,7 +118,7 @@ impl StreamSet {
         let shards = sharded.spans();
         // SAFETY: the source is borrowed for the call, and the shards are new.
         check(unsafe {
-            sys::zks_scatter_indexed(source.span().0, sharded.item_bytes(), list.handle.0, raw_spans(&shards))
+            sys::zks_scatter_indexed(raw_spans(&shards), source.span().0, sharded.item_bytes(), list.handle.0)
         })?;
         Ok(sharded)
     }
@@ -120,7 +127,7 @@ impl StreamSet {
     pub fn broadcast<S: Source + ?Sized>(&self, source: &S) -> Result<Replicated<S::Item>> {
         let replicas = Parts::unfilled(self, |_| Ok(source.element_count()))?;
         // SAFETY: the source is borrowed for the call, and the replicas are new.
-        check(unsafe { sys::zks_broadcast(source.span().0, raw_spans(&replicas.spans())) })?;
+        check(unsafe { sys::zks_broadcast(raw_spans(&replicas.spans()), source.span().0) })?;
         Ok(Replicated(replicas))
     }
 }
@@ -136,6 +143,34 @@ impl<T: Pod> Sharded<T> {
         let mut sharded = Self::unfilled(streams.as_ref(), items, width, distribution)?;
         sharded.iter_mut().try_for_each(|(_, shard)| shard.fill_zero())?;
         Ok(sharded)
+    }
+
+    /// The contents of a segment's members as shards, where they lie. This is how another library's memory takes part in
+    /// collectives and sharded transforms. Each member must hold its share of the items, and have allocated nothing.
+    pub fn from_segment(
+        mut segment: Segment,
+        width: usize,
+        distribution: Distribution,
+    ) -> Result<Self, Refused<Segment>> {
+        let mut view = || {
+            let streams = segment.streams().try_clone()?;
+            // SAFETY: the segment moves into the result, so the memory outlives the views and has no other user.
+            let view = |member| segment.contents(member).map(|contents| unsafe { DeviceVec::view_of(contents) });
+            let vecs: Vec<DeviceVec<T>> = (0..streams.len()).map(view).collect::<Result<_>>()?;
+            let items = vecs.iter().map(|vec| vec.len()).sum::<usize>() / checked_width::<T>(width)?;
+            for (member, vec) in vecs.iter().enumerate() {
+                let share = shard_items(items, vecs.len(), member)? * width;
+                if vec.len() != share {
+                    let message = format!("member {member} has length {}, but its share is {share}", vec.len());
+                    return Err(Error::new(ErrorKind::LengthMismatch, message));
+                }
+            }
+            Ok(Parts { streams, vecs })
+        };
+        match view() {
+            Ok(parts) => Ok(Self { parts, width, distribution, imaginary: false, _segment: Some(segment) }),
+            Err(error) => Err(Refused { error, value: segment }),
+        }
     }
 
     /// The number of elements in all shards.
@@ -187,7 +222,7 @@ impl<T: Pod> Sharded<T> {
     pub fn copy_from(&mut self, source: &(impl Source<Item = T> + ?Sized)) -> Result<()> {
         // SAFETY: the source is borrowed for the call, and the shards exclusively.
         check(unsafe {
-            sys::zks_scatter(source.span().0, self.item_bytes(), self.distribution.raw(), raw_spans(&self.spans()))
+            sys::zks_scatter(raw_spans(&self.spans()), source.span().0, self.item_bytes(), self.distribution.raw())
         })
     }
 
@@ -195,7 +230,7 @@ impl<T: Pod> Sharded<T> {
     pub fn gather(&self, destination: &mut (impl Destination<Item = T> + ?Sized)) -> Result<()> {
         let whole = destination.span_mut().0;
         // SAFETY: the shards are borrowed for the call, and the destination exclusively.
-        check(unsafe { sys::zks_gather(raw_spans(&self.spans()), self.item_bytes(), self.distribution.raw(), whole) })
+        check(unsafe { sys::zks_gather(whole, raw_spans(&self.spans()), self.item_bytes(), self.distribution.raw()) })
     }
 
     /// Gathers into a new `Vec`.
@@ -212,7 +247,7 @@ impl<T: Pod> Sharded<T> {
     ) -> Result<()> {
         let (shards, whole) = (self.consecutive_spans()?, destination.span_mut().0);
         // SAFETY: the shards are borrowed for the call, and the destination exclusively.
-        check(unsafe { sys::zks_gather_indexed(raw_spans(&shards), self.item_bytes(), list.handle.0, whole) })
+        check(unsafe { sys::zks_gather_indexed(whole, raw_spans(&shards), self.item_bytes(), list.handle.0) })
     }
 
     /// Puts the whole vector on every member.
@@ -220,7 +255,7 @@ impl<T: Pod> Sharded<T> {
         let shards = self.consecutive_spans()?;
         let replicas = Parts::unfilled(self.streams(), |_| Ok(self.len()))?;
         // SAFETY: the shards are borrowed for the call, and the replicas are new.
-        check(unsafe { sys::zks_all_gather(raw_spans(&shards), raw_spans(&replicas.spans())) })?;
+        check(unsafe { sys::zks_all_gather(raw_spans(&replicas.spans()), raw_spans(&shards)) })?;
         Ok(Replicated(replicas))
     }
 
@@ -236,13 +271,13 @@ impl<T: Pod> Sharded<T> {
         }
         let exchanged = Self::unfilled(self.streams(), items, self.width, self.distribution)?;
         // SAFETY: the sources are borrowed for the call, and the destinations are new.
-        check(unsafe { sys::zks_all_to_all(raw_spans(&self.spans()), raw_spans(&exchanged.spans())) })?;
+        check(unsafe { sys::zks_all_to_all(raw_spans(&exchanged.spans()), raw_spans(&self.spans())) })?;
         Ok(exchanged)
     }
 
     /// After a call that moved the items, which in a dry run it has not.
     pub(crate) fn redistributed(&mut self, distribution: Distribution) {
-        if !IN_DRY_RUN.get() || self.imaginary {
+        if !in_dry_run() || self.imaginary {
             self.distribution = distribution;
         }
     }
@@ -266,16 +301,14 @@ impl<T: Pod> Sharded<T> {
 
     /// The caller fills every shard before it lets anyone read.
     fn unfilled(streams: &StreamSet, items: usize, width: usize, distribution: Distribution) -> Result<Self> {
-        if bytes_of::<T>(width)? == 0 {
-            return Err(Error::new(ErrorKind::InvalidArgument, "width is zero"));
-        }
-        let parts = Parts::unfilled(streams, |i| {
-            // SAFETY: a valid output.
-            let own: usize = output(|own| unsafe { sys::zks_shard_length(items, streams.len(), i, own) })?;
-            Ok(own.saturating_mul(width))
-        })?;
-        Ok(Self { parts, width, distribution, imaginary: IN_DRY_RUN.get() })
+        checked_width::<T>(width)?;
+        let parts = Parts::unfilled(streams, |i| Ok(shard_items(items, streams.len(), i)?.saturating_mul(width)))?;
+        Ok(Self { parts, width, distribution, imaginary: in_dry_run(), _segment: None })
     }
+}
+
+fn checked_width<T>(width: usize) -> Result<usize> {
+    if bytes_of::<T>(width)? == 0 { Err(Error::new(ErrorKind::InvalidArgument, "width is zero")) } else { Ok(width) }
 }
 
 impl<T: Pod> Replicated<T> {

@@ -62,8 +62,8 @@ impl Stream {
     /// Works on a caller's `cudaStream_t`, which the library never destroys.
     ///
     /// # Safety
-    /// `cuda_stream` must be a stream of that GPU's primary context, and stay valid until this value and all memory
-    /// that was made or used with it have been dropped.
+    /// `cuda_stream` must be a stream of that GPU's primary context, and stay valid until this value and everything
+    /// that was made on it have been dropped.
     pub unsafe fn adopt(ordinal: i32, cuda_stream: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the stream.
         output(|raw| unsafe { sys::zks_stream_adopt(ordinal, cuda_stream, raw) }).map(|raw| Self(Owned(raw)))
@@ -127,10 +127,10 @@ impl Stream {
 
     /// What the library holds on this stream's device.
     pub fn memory_usage(&self) -> Result<MemoryUsage> {
-        let (mut used, mut peak, mut limit) = (0, 0, 0);
-        // SAFETY: a live handle and valid outputs.
-        check(unsafe { sys::zks_memory_usage(self.raw(), &mut used, &mut peak, &mut limit) })?;
-        Ok(MemoryUsage { used, peak, limit: (limit != usize::MAX).then_some(limit) })
+        let mut raw = sys::zks_memory_usage { struct_size: size_of::<sys::zks_memory_usage>(), ..Default::default() };
+        // SAFETY: the struct has the size that it states.
+        check(unsafe { sys::zks_memory_describe(self.raw(), &mut raw) })?;
+        Ok(MemoryUsage { used: raw.used, peak: raw.peak, limit: (raw.limit != usize::MAX).then_some(raw.limit) })
     }
 
     /// Bounds what the library may hold on this stream's device. An MSM then runs in chunks that fit.
@@ -155,7 +155,7 @@ impl Stream {
         self.0.0
     }
 
-    /// This fails only in a forked child, where no answer means anything.
+    /// This fails only once the process must restart, when no answer means anything.
     fn describe(&self) -> (sys::zks_backend, i32, *mut c_void) {
         let (mut backend, mut ordinal, mut native) = (0, 0, ptr::null_mut());
         // SAFETY: a live handle and valid outputs.

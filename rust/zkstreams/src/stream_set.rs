@@ -1,13 +1,13 @@
 //! Several streams that share a job. [`CudaStreams`] owns them and [`StreamSet`] borrows them, like `Vec` and slice.
 
-use std::ops::Deref;
+use std::ops::{Deref, Index, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::{fmt, ptr, slice};
 
 use zkstreams_sys as sys;
 
 use crate::error::{check, output};
 use crate::handle::Owned;
-use crate::{Backend, Result, Stream};
+use crate::{Backend, Error, ErrorKind, Result, Stream};
 
 /// The number of visible GPUs. It is zero, not an error, without the `cuda` feature or without a driver.
 pub fn gpu_count() -> Result<usize> {
@@ -33,6 +33,13 @@ pub struct CudaStreams(Vec<Stream>);
 impl CudaStreams {
     /// One stream for each ordinal of a backend. An ordinal may repeat.
     pub fn new(backend: Backend, ordinals: impl IntoIterator<Item = i32>) -> Result<Self> {
+        // SAFETY: takes no argument.
+        let version = unsafe { sys::zks_abi_version() };
+        if version < sys::ZKS_ABI_VERSION {
+            let message =
+                format!("libzkstreams has ABI version {version}, but this crate needs {}", sys::ZKS_ABI_VERSION);
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         let backend = if backend == Backend::Cuda { sys::ZKS_BACKEND_CUDA } else { sys::ZKS_BACKEND_CPU };
         let ordinals: Vec<i32> = ordinals.into_iter().collect();
         let mut handles = vec![sys::zks_stream::default(); ordinals.len()];
@@ -84,7 +91,7 @@ impl fmt::Display for CudaStreams {
     }
 }
 
-/// A borrowed set of streams. Calls that take one also take a [`CudaStreams`], a slice of streams or one [`Stream`].
+/// A borrowed set of streams, such as `streams[..2]`. Calls that take one also take a [`CudaStreams`], a slice of streams or one [`Stream`].
 #[derive(Debug)]
 #[repr(transparent)]
 pub struct StreamSet([Stream]);
@@ -133,6 +140,35 @@ impl Deref for StreamSet {
         &self.0
     }
 }
+
+impl Index<usize> for StreamSet {
+    type Output = Stream;
+
+    fn index(&self, member: usize) -> &Stream {
+        &self.0[member]
+    }
+}
+
+macro_rules! index_by_range {
+    ($($range:ty),*) => {$(
+        impl Index<$range> for StreamSet {
+            type Output = StreamSet;
+
+            fn index(&self, members: $range) -> &StreamSet {
+                self.0[members].as_ref()
+            }
+        }
+    )*};
+}
+
+index_by_range!(
+    Range<usize>,
+    RangeFrom<usize>,
+    RangeFull,
+    RangeInclusive<usize>,
+    RangeTo<usize>,
+    RangeToInclusive<usize>
+);
 
 impl fmt::Display for StreamSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! Arithmetic on vectors of field elements, so that a polynomial need not leave its device between transforms.
 //!
-//! All operands must have one length and be on the stream's device. Calls return at once, except those that return an
-//! element.
+//! All operands must have one length and be on the stream's device. A call works in place on its first operand unless
+//! its name ends in `_into`, and returns at once unless it returns an element.
 //!
 //! ```
 //! use zkstreams::{CudaStreams, DeviceVec, Field, bn254::Fr, vector};
@@ -9,7 +9,7 @@
 //! let streams = CudaStreams::auto()?;
 //! let mut poly = DeviceVec::from_slice(&streams[0], &[5, 0, 1].map(Fr::from_u64))?; // x^2 + 5
 //! assert_eq!(vector::evaluate(&streams[0], &poly, Fr::from_u64(3))?, Fr::from_u64(14));
-//! vector::divide_by_linear(&streams[0], &mut poly, Fr::from_u64(3))?;
+//! assert_eq!(vector::divide_by_linear(&streams[0], &mut poly, Fr::from_u64(3))?, Fr::from_u64(14));
 //! assert_eq!(poly.to_vec()?, [3, 1, 0].map(Fr::from_u64)); // x + 3
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
@@ -34,9 +34,9 @@ fn map<F: Field>(
 }
 
 macro_rules! binary {
-    ($name:ident, $assign:ident, $op:ident, $sign:literal) => {
+    ($name:ident, $into:ident, $op:ident, $sign:literal) => {
         #[doc = concat!("`out[i] = a[i] ", $sign, " b[i]`")]
-        pub fn $name<F: Field>(
+        pub fn $into<F: Field>(
             stream: &Stream,
             out: &mut DeviceSlice<F>,
             a: &DeviceSlice<F>,
@@ -46,15 +46,15 @@ macro_rules! binary {
         }
 
         #[doc = concat!("`a[i] ", $sign, "= b[i]`")]
-        pub fn $assign<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, b: &DeviceSlice<F>) -> Result<()> {
+        pub fn $name<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, b: &DeviceSlice<F>) -> Result<()> {
             map(stream, sys::$op, a.raw(), &[a.raw(), b.raw()], F::zeroed())
         }
     };
 }
 
-binary!(add, add_assign, ZKS_VEC_ADD, "+");
-binary!(sub, sub_assign, ZKS_VEC_SUB, "-");
-binary!(mul, mul_assign, ZKS_VEC_MUL, "*");
+binary!(add, add_into, ZKS_VEC_ADD, "+");
+binary!(sub, sub_into, ZKS_VEC_SUB, "-");
+binary!(mul, mul_into, ZKS_VEC_MUL, "*");
 
 /// `a[i] *= factor`
 pub fn scale<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, factor: F) -> Result<()> {
@@ -72,34 +72,36 @@ pub fn mul_sub_scale<F: Field>(
     map(stream, sys::ZKS_VEC_MUL_SUB_SCALE, a.raw(), &[a.raw(), b.raw(), c.raw()], factor)
 }
 
-/// Turns any plain integers into field elements, in place, and returns them as such.
-pub fn to_montgomery<'a, F: Field>(
+/// From any plain integers to field elements.
+pub fn to_montgomery_into<F: Field>(
     stream: &Stream,
-    plain: &'a mut DeviceSlice<F::Plain>,
-) -> Result<&'a mut DeviceSlice<F>> {
-    map(stream, sys::ZKS_VEC_TO_MONTGOMERY, plain.raw(), &[plain.raw()], F::zeroed()).map(|()| plain.cast_mut())
+    out: &mut DeviceSlice<F>,
+    plain: &DeviceSlice<F::Plain>,
+) -> Result<()> {
+    map(stream, sys::ZKS_VEC_TO_MONTGOMERY, out.raw(), &[plain.raw()], F::zeroed())
 }
 
-/// Turns field elements into integers below the prime, in place, and returns them as such.
-pub fn from_montgomery<'a, F: Field>(
+/// From field elements to integers below the prime.
+pub fn from_montgomery_into<F: Field>(
     stream: &Stream,
-    a: &'a mut DeviceSlice<F>,
-) -> Result<&'a mut DeviceSlice<F::Plain>> {
-    map(stream, sys::ZKS_VEC_FROM_MONTGOMERY, a.raw(), &[a.raw()], F::zeroed()).map(|()| a.cast_mut())
+    out: &mut DeviceSlice<F::Plain>,
+    a: &DeviceSlice<F>,
+) -> Result<()> {
+    map(stream, sys::ZKS_VEC_FROM_MONTGOMERY, out.raw(), &[a.raw()], F::zeroed())
 }
 
 /// `a[i] *= start * base^i`, where `a` is stored in `order`.
 pub fn mul_by_powers<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>, start: F, base: F, order: Order) -> Result<()> {
     // SAFETY: an exclusive span, and elements that outlive the call.
     check(unsafe {
-        sys::zks_vec_mul_powers(stream.raw(), F::ID, a.raw(), a.raw(), &to_raw(start), &to_raw(base), order.raw())
+        sys::zks_vec_mul_by_powers(stream.raw(), F::ID, a.raw(), a.raw(), &to_raw(start), &to_raw(base), order.raw())
     })
 }
 
 /// Inverts every element. Zeros stay zero.
 pub fn batch_inverse<F: Field>(stream: &Stream, a: &mut DeviceSlice<F>) -> Result<()> {
     // SAFETY: an exclusive span.
-    check(unsafe { sys::zks_vec_invert(stream.raw(), F::ID, a.raw(), a.raw()) })
+    check(unsafe { sys::zks_vec_batch_inverse(stream.raw(), F::ID, a.raw(), a.raw()) })
 }
 
 /// Reverses the bits of the row indexes of a row-major matrix. A vector has width 1.
@@ -109,7 +111,7 @@ pub fn bit_reverse<F: Field>(stream: &Stream, matrix: &mut DeviceSlice<F>, width
 }
 
 /// Writes the transpose of a row-major matrix of this width.
-pub fn transpose<F: Field>(
+pub fn transpose_into<F: Field>(
     stream: &Stream,
     out: &mut DeviceSlice<F>,
     matrix: &DeviceSlice<F>,
@@ -124,15 +126,18 @@ pub fn evaluate<F: Field>(stream: &Stream, coefficients: &DeviceSlice<F>, point:
     let mut value = [F::zeroed()];
     // SAFETY: a shared input, and a host output that is written before the call returns.
     check(unsafe {
-        sys::zks_vec_evaluate(stream.raw(), F::ID, coefficients.raw(), &to_raw(point), value.span_mut().0)
+        sys::zks_vec_evaluate(stream.raw(), F::ID, value.span_mut().0, coefficients.raw(), &to_raw(point))
     })?;
     Ok(value[0])
 }
 
-/// Replaces a polynomial by its quotient by `x - point`, whose top coefficient is zero. The remainder, which
-/// [`evaluate`] gives beforehand, is dropped.
-pub fn divide_by_linear<F: Field>(stream: &Stream, coefficients: &mut DeviceSlice<F>, point: F) -> Result<()> {
-    let span = coefficients.raw();
-    // SAFETY: an exclusive span, and an empty one for the remainder.
-    check(unsafe { sys::zks_vec_divide(stream.raw(), F::ID, span, span, &to_raw(point), sys::zks_span::default()) })
+/// Replaces a polynomial by its quotient by `x - point`, whose top coefficient is zero, and returns the remainder: its
+/// value at that point.
+pub fn divide_by_linear<F: Field>(stream: &Stream, coefficients: &mut DeviceSlice<F>, point: F) -> Result<F> {
+    let (span, mut remainder) = (coefficients.raw(), [F::zeroed()]);
+    // SAFETY: an exclusive span, and a host output that is written before the call returns.
+    check(unsafe {
+        sys::zks_vec_divide_by_linear(stream.raw(), F::ID, span, remainder.span_mut().0, span, &to_raw(point))
+    })?;
+    Ok(remainder[0])
 }

@@ -6,6 +6,7 @@ mod segment;
 mod shared;
 mod slice;
 mod vec;
+mod wiping;
 
 pub use operand::{Destination, Source};
 pub(crate) use operand::{RawSpan, raw_spans};
@@ -13,3 +14,4 @@ pub use segment::{GlobalPointer, Segment, SegmentPart};
 pub use shared::{ManagedVec, PinnedVec};
 pub use slice::{DeviceSlice, Reach};
 pub use vec::{Available, DeviceVec};
+pub use wiping::{Wiping, set_wiping};

@@ -8,12 +8,17 @@ use zkstreams_sys as sys;
 
 use crate::error::{bytes_of, check, output};
 use crate::handle::Owned;
-use crate::{DeviceSlice, Error, ErrorKind, Result, StreamSet};
+use crate::{CudaStreams, DeviceSlice, Error, ErrorKind, Result, StreamSet};
 
 /// One member's memory in a [`Segment`].
 #[derive(Debug)]
 #[repr(transparent)]
 pub struct SegmentPart(sys::zks_segment_part);
+
+// SAFETY: the pointer is a device address that the host never follows.
+unsafe impl Send for SegmentPart {}
+// SAFETY: as above.
+unsafe impl Sync for SegmentPart {}
 
 impl SegmentPart {
     /// Memory that the segment allocates, zeroes and frees.
@@ -53,7 +58,7 @@ pub struct GlobalPointer {
 /// # Ok::<(), zkstreams::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Segment(Owned<sys::zks_segment>);
+pub struct Segment(Owned<sys::zks_segment>, CudaStreams);
 
 impl Segment {
     /// Takes one part for each stream, and succeeds for all or for none.
@@ -67,9 +72,15 @@ impl Segment {
             let message = format!("parts has length {} but streams has length {}", parts.len(), streams.len());
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
+        let owned_streams = streams.try_clone()?;
         // SAFETY: there is one part for each stream, and whoever made an adopted one vouched for it.
         output(|raw| unsafe { sys::zks_segment_create(streams.raw(), parts.as_ptr().cast(), raw) })
-            .map(|raw| Self(Owned(raw)))
+            .map(|raw| Self(Owned(raw), owned_streams))
+    }
+
+    /// One stream for each member.
+    pub fn streams(&self) -> &StreamSet {
+        &self.1
     }
 
     /// As many whole elements as a member's memory holds, with the data that it was adopted with. It is an error after

@@ -10,7 +10,7 @@ use zkstreams_sys as sys;
 
 use crate::error::{bytes_of, check, output};
 use crate::handle::Owned;
-use crate::{DeviceSlice, DeviceVec, Error, Result, Source, Stream};
+use crate::{DeviceSlice, DeviceVec, Refused, Result, Source, Stream};
 
 /// Page-locked host memory, mapped into every GPU. Copies to and from it return at once, and kernels can use it over
 /// the bus. Dropping it waits for the work that uses it.
@@ -18,7 +18,7 @@ use crate::{DeviceSlice, DeviceVec, Error, Result, Source, Stream};
 /// ```
 /// # use zkstreams::{CudaStreams, DeviceVec, PinnedVec};
 /// # let streams = CudaStreams::auto()?;
-/// let mut pinned = PinnedVec::from_vec(&streams[0], vec![0u32; 3]).map_err(|(error, _vec)| error)?;
+/// let mut pinned = PinnedVec::from_vec(&streams[0], vec![0u32; 3])?;
 /// DeviceVec::from_slice(&streams[0], &[1, 2, 3])?.copy_to(&mut pinned)?; // returns at once
 /// assert_eq!(pinned.as_slice()?, [1, 2, 3]); // waits for the copy
 /// # Ok::<(), zkstreams::Error>(())
@@ -39,7 +39,7 @@ impl<T: Pod> PinnedVec<T> {
 
     /// Pins a vector where it lies. Taking ownership is what keeps it from being pinned twice or freed while pinned. A
     /// failure hands it back.
-    pub fn from_vec(stream: &Stream, mut vec: Vec<T>) -> Result<Self, (Error, Vec<T>)> {
+    pub fn from_vec(stream: &Stream, mut vec: Vec<T>) -> Result<Self, Refused<Vec<T>>> {
         let (address, len) = (vec.as_mut_ptr(), vec.len());
         let pin = |bytes| {
             // SAFETY: the vector is neither freed nor touched until the buffer has been destroyed.
@@ -55,7 +55,7 @@ impl<T: Pod> PinnedVec<T> {
                 },
                 taken: Some(ManuallyDrop::new(vec)),
             }),
-            Err(error) => Err((error, vec)),
+            Err(error) => Err(Refused { error, value: vec }),
         }
     }
 

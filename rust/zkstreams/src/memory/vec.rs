@@ -47,6 +47,19 @@ impl<T: Pod> DeviceVec<T> {
         Self::allocate(stream, sys::ZKS_KIND_DEVICE, len)
     }
 
+    /// A vector that frees nothing: its null handle is refused when it is destroyed.
+    ///
+    /// # Safety
+    /// The elements must outlive it, and have no other user meanwhile.
+    pub(crate) unsafe fn view_of(elements: &mut DeviceSlice<T>) -> Self {
+        Self {
+            buffer: Owned(sys::zks_buffer::default()),
+            address: elements.address(),
+            len: elements.len(),
+            element: PhantomData,
+        }
+    }
+
     /// The caller initialises the memory.
     pub(super) fn allocate(stream: &Stream, kind: sys::zks_kind, len: usize) -> Result<Self> {
         let bytes = bytes_of::<T>(len)?;
@@ -76,6 +89,7 @@ impl<T: Pod> DerefMut for DeviceVec<T> {
 
 /// The result of [`DeviceSlice::make_available`].
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Available<'a, T: Pod> {
     /// The elements were local already.
     Borrowed(&'a DeviceSlice<T>),

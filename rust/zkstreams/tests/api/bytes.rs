@@ -26,7 +26,7 @@ fn check_field<F: Mirrored>(generator: u64) {
     largest[0] += 1;
     assert_fails(
         F::vec_from_bytes(&[vec![0; size_of::<F>()], largest].concat(), Little),
-        ErrorKind::InvalidArgument,
+        ErrorKind::InvalidElement { index: 1 },
         &["element 1"],
     );
     for length in [0, size_of::<F>() - 1, 2 * size_of::<F>()] {

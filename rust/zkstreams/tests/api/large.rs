@@ -39,7 +39,7 @@ fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
         }
         if let Layout::RowMajor(_) = layout {
             let by_columns = DeviceVec::from_slice(stream, &batch).unwrap();
-            vector::transpose(stream, &mut batch, &by_columns, size).unwrap();
+            vector::transpose_into(stream, &mut batch, &by_columns, size).unwrap();
         }
         batch
     };
@@ -47,8 +47,9 @@ fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
     let strided = Layout::Strided { columns: 3, input_stride: size + 5, output_stride: size + 5 };
     for layout in [Layout::Columns(1), strided, Layout::RowMajor(3)] {
         for (from, input, output) in (0..8).map(|bits| (bits >> 2, bits >> 1 & 1, bits & 1)) {
-            let plan =
-                plan.with_layout(layout).with_orders([Natural, BitReversed][input], [Natural, BitReversed][output]);
+            let mut orders = [input, output].map(|order| [Natural, BitReversed][order]);
+            orders.rotate_left(from);
+            let plan = plan.with_layout(layout).with_coefficient_order(orders[0]).with_evaluation_order(orders[1]);
             let what = format!(
                 "{} 2^{log_size} {layout:?} from side {from}, orders {input} {output}",
                 std::any::type_name::<F>()
@@ -60,7 +61,7 @@ fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
                 assert_same(&data.to_vec().unwrap(), &expected.to_vec().unwrap(), what);
             } else {
                 // The difference, as a polynomial, is zero at a random point: that saves downloading gigabytes.
-                vector::sub_assign(stream, &mut data, &expected).unwrap();
+                vector::sub(stream, &mut data, &expected).unwrap();
                 assert_eq!(vector::evaluate(stream, &data, point), Ok(F::from_u64(0)), "{what}");
                 assert_ne!(vector::evaluate(stream, &expected, point), Ok(F::from_u64(0)), "{what}");
             }
@@ -94,19 +95,43 @@ fn gpu_ntt_of_a_batch_past_2_to_32_elements() {
     let set = gpu(1);
     let coefficients = random::<<BabyBear as Mirrored>::Ref>(1, ROWS);
     let expected = bit_reversed(&Reference::evaluations(coefficients.clone(), Reference::of(1)));
-    let plan = Ntt::<BabyBear>::for_len(ROWS).unwrap().with_orders(Natural, BitReversed);
+    let plan = Ntt::<BabyBear>::for_len(ROWS).unwrap().with_evaluation_order(BitReversed);
     let mut batch = DeviceVec::zeroed(&set[0], ROWS * COLUMNS).unwrap();
     let mut rows = DeviceVec::zeroed(&set[0], ROWS * COLUMNS).unwrap();
     let last = ROWS * (COLUMNS - 1)..;
     batch[last.clone()].copy_from(native(&coefficients)).unwrap();
-    vector::transpose(&set[0], &mut rows, &batch, ROWS).unwrap();
+    vector::transpose_into(&set[0], &mut rows, &batch, ROWS).unwrap();
 
     plan.with_layout(Layout::Columns(COLUMNS)).forward(&set, &mut batch).unwrap();
     assert_same(&batch[last.clone()].to_vec().unwrap(), native(&expected), "column-major");
     plan.with_layout(Layout::RowMajor(COLUMNS)).forward(&set, &mut rows).unwrap();
     batch.fill_zero().unwrap();
-    vector::transpose(&set[0], &mut batch, &rows, COLUMNS).unwrap();
+    vector::transpose_into(&set[0], &mut batch, &rows, COLUMNS).unwrap();
     assert_same(&batch[last].to_vec().unwrap(), native(&expected), "row-major");
+}
+
+/// Past what the reference transforms quickly, a few values are compared with Horner's rule.
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_extension_and_sharded_ntt_of_2_to_26_points() {
+    type R = ark_bn254::Fr;
+    const LOG_SIZE: u32 = 26;
+    let set = gpu(8);
+    let plan = Ntt::<bn254::Fr>::new(LOG_SIZE).unwrap().with_shift(one_native(R::of(7))).unwrap();
+    let coefficients = random::<R>(1, plan.size() / 4);
+    let mut extended = DeviceVec::zeroed(&set[0], plan.size()).unwrap();
+    extended[..coefficients.len()].copy_from(native(&coefficients)).unwrap();
+    let mut sharded = set.scatter(&extended).unwrap();
+    plan.forward_sharded(&mut sharded).unwrap();
+    Ntt::new(LOG_SIZE - 2).unwrap().forward(&set, &mut extended[..coefficients.len()]).unwrap();
+    plan.extend(&set, 2, Natural, &mut extended).unwrap();
+    let shard_len = plan.size() / 8;
+    for index in [1, 12_345_678, plan.size() - 1] {
+        let point = R::of(7) * ark_ff::Field::pow(&R::root(LOG_SIZE), [index as u64]);
+        let expected = [one_native(testkit::evaluate(&coefficients, point))];
+        assert_eq!(extended[index..][..1].to_vec().unwrap(), expected);
+        assert_eq!(sharded.shard(index / shard_len)[index % shard_len..][..1].to_vec().unwrap(), expected);
+    }
 }
 
 fn check_msm<P: ArkGroup<ScalarField: Reference>>() {

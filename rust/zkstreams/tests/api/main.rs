@@ -5,6 +5,7 @@ mod large;
 mod memory;
 mod msm;
 mod ntt;
+mod soak;
 mod streams;
 
 use zkstreams::{ErrorKind, Result};

@@ -6,7 +6,7 @@ use testkit::{on_every_backend, streams};
 use zkstreams::bn254::Fr;
 use zkstreams::{
     Available, Backend, CudaStreams, DeviceSlice, DeviceVec, Distribution, ErrorKind, Field, GlobalPointer, ManagedVec,
-    Ntt, PinnedVec, Reach, Segment, SegmentPart, dry_run, vector,
+    Ntt, PinnedVec, Reach, Segment, SegmentPart, Sharded, dry_run, vector,
 };
 
 use crate::assert_fails;
@@ -16,7 +16,8 @@ on_every_backend!(
     empty_things_work,
     too_much_is_an_error,
     every_kind_is_an_operand,
-    segments_adopt_and_allocate
+    segments_adopt_and_allocate,
+    a_segments_contents_can_be_shards
 );
 
 fn views_behave_like_slices(backend: Backend) {
@@ -53,8 +54,8 @@ fn empty_things_work(backend: Backend) {
     let set = streams(backend, 2);
     let mut none = DeviceVec::<Fr>::zeroed(&set[0], 0).unwrap();
     let some = DeviceVec::<Fr>::zeroed(&set[1], 8).unwrap();
-    vector::add_assign(&set[0], &mut none, some.split_at(8).1).unwrap();
-    vector::add_assign(&set[0], &mut none, &some[0..0]).unwrap();
+    vector::add(&set[0], &mut none, some.split_at(8).1).unwrap();
+    vector::add(&set[0], &mut none, &some[0..0]).unwrap();
     assert_eq!(vector::evaluate(&set[0], &none, Fr::generator()), Ok(Fr::default()));
     assert!(set.scatter(&none).unwrap().to_vec().unwrap().is_empty());
     assert!(PinnedVec::<u64>::from_vec(&set[0], Vec::new()).unwrap().as_slice().unwrap().is_empty());
@@ -80,8 +81,8 @@ fn every_kind_is_an_operand(backend: Backend) {
     let mut pinned = PinnedVec::from_vec(stream, callers).unwrap();
     let mut managed = ManagedVec::from_slice(stream, &values(3)).unwrap();
     let device = DeviceVec::from_slice(stream, &values(5)).unwrap();
-    vector::mul_assign(stream, &mut managed, &device).unwrap();
-    vector::mul_assign(stream, &mut pinned, &managed).unwrap();
+    vector::mul(stream, &mut managed, &device).unwrap();
+    vector::mul(stream, &mut pinned, &managed).unwrap();
     managed.prefetch_to_host(stream).unwrap();
     managed.as_mut_slice().unwrap().fill(Fr::default());
     assert_eq!(pinned.as_slice().unwrap(), values(30));
@@ -123,6 +124,28 @@ fn segments_adopt_and_allocate(backend: Backend) {
     // SAFETY: `poly` is not used again.
     assert_eq!(unsafe { segment.slice_at::<Fr>(pointer, 1) }.unwrap().to_vec().unwrap(), [Fr::from_u64(2)]);
     assert_fails(segment.contents::<u8>(1), ErrorKind::InvalidArgument, &["member 1"]);
+}
+
+fn a_segments_contents_can_be_shards(backend: Backend) {
+    let set = streams(backend, 2);
+    let uneven = Segment::new(&set, [64, 128].map(SegmentPart::allocated)).unwrap();
+    let refused = Sharded::<Fr>::from_segment(uneven, 1, Distribution::Consecutive).unwrap_err();
+    assert_eq!((refused.error.kind(), refused.value.streams().len()), (ErrorKind::LengthMismatch, 2));
+
+    let mut segment = Segment::new(&set, [64, 64].map(SegmentPart::allocated)).unwrap();
+    segment.contents(0).unwrap()[..1].copy_from(&[Fr::from_u64(3)]).unwrap();
+    let mut sharded = Sharded::<Fr>::from_segment(segment, 1, Distribution::Cyclic).unwrap();
+    Ntt::new(2).unwrap().forward_sharded(&mut sharded).unwrap();
+    assert_eq!(sharded.to_vec().unwrap(), [Fr::from_u64(3); 4]);
+}
+
+#[test]
+fn memory_of_another_device_is_made_available_by_a_copy() {
+    let set = CudaStreams::cpu(2).unwrap();
+    let vec = DeviceVec::from_slice(&set[0], &[1u8, 2]).unwrap();
+    let available = vec.make_available(&set[1]).unwrap();
+    assert!(matches!(available, Available::Copied(_)) && available.reach_from(&set[1]) == Ok(Reach::Local));
+    assert_eq!(available.to_vec().unwrap(), [1, 2]);
 }
 
 /// On devices that no other test uses, since the account is the whole device's.

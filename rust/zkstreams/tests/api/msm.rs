@@ -7,7 +7,8 @@ use ark_ec::VariableBaseMSM;
 use ark_ff::PrimeField;
 use testkit::{KnownBases, Reference, native, on_every_backend, random, streams};
 use zkstreams::{
-    Backend, Bases, BasesOptions, BasesView, DeviceVec, ErrorKind, Ntt, PinnedVec, Placement, bls12_381, msm,
+    Backend, Bases, BasesOptions, BasesView, DeviceVec, ErrorKind, Ntt, PinnedVec, Placement, RecordLayout, bls12_381,
+    msm,
 };
 use zkstreams_ark::{ark_points, native_elements, native_integers};
 
@@ -49,7 +50,13 @@ fn every_kind_of_input_gives_arkworks_result(backend: Backend) {
 
     let flagged: Vec<_> =
         points.iter().enumerate().map(|(i, point)| [bytemuck::bytes_of(point), &[u8::from(i > 0)]].concat()).collect();
-    let first_only = Bases::<bls12_381::G1>::upload_records(&set, &flagged.concat(), 97, Some(96), sharded()).unwrap();
+    let first_only = Bases::<bls12_381::G1>::upload_records(
+        &set,
+        &flagged.concat(),
+        RecordLayout::new(97).with_infinity_offset(96),
+        sharded(),
+    )
+    .unwrap();
     assert_eq!(first_only.msm(&set, montgomery), Ok(known.expected(0, &scalars[..1])));
 
     assert_fails(bases.msm(&set, &montgomery[1..]), ErrorKind::LengthMismatch, &["499", "500"]);

@@ -16,6 +16,7 @@ on_every_backend!(
 fn sets_describe_themselves(backend: Backend) {
     let set = CudaStreams::new(backend, [0, 0, 0]).unwrap();
     assert_eq!([0, 10, 11, 1000].map(|items| set.active_gpu_subset(items, 10).len()), [1, 1, 2, 3]);
+    assert_eq!(set[1..].scatter(&[1u8, 2, 3]).unwrap().shard(1).len(), 1);
     let twin = set.create_on_same_gpus().unwrap();
     assert!(twin.len() == 3 && twin.iter().all(|stream| stream.backend() == backend && stream.ordinal() == 0));
     assert_eq!(set[0].cuda_stream().is_null(), backend == Backend::Cpu);

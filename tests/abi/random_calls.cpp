@@ -1,0 +1,392 @@
+#include "abi/random_calls.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <stdexcept>
+
+#include "abi/arguments.hpp"
+
+namespace zks::test {
+namespace {
+
+using Ids = std::vector<uint64_t>;
+
+constexpr size_t kUsual = Arguments::kUsualBytes;
+constexpr size_t kLargest = Arguments::kLargestBytes;
+
+void require(bool holds, const std::string& what) {
+  if (!holds) throw std::logic_error(what + "; the last error was: " + zks_last_error());
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define CALL(function, ...) judge(#function, function(__VA_ARGS__))
+
+class Caller {
+ public:
+  Caller(zks_backend backend, std::span<const uint8_t> choices, Tally& tally)
+      : backend_(backend), a_(choices), tally_(tally) {
+    const int32_t ordinals[] = {ordinal(0), ordinal(1)};
+    require(zks_streams_create(backend, ordinals, 2, kept_) == ZKS_OK, "no streams");
+    baseline_ = bytes_held();
+  }
+
+  void run() {
+    constexpr void (Caller::* kTopics[])() = {&Caller::streams,    &Caller::buffers,  &Caller::events,
+                                              &Caller::memory,     &Caller::segments, &Caller::collectives,
+                                              &Caller::own_work,   &Caller::numbers,  &Caller::vectors,
+                                              &Caller::transforms, &Caller::msms};
+    while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
+    clean_up();
+    require(bytes_held() == baseline_, "memory leaked");
+    check_a_known_answer();
+    for (const zks_stream stream : kept_) require(zks_stream_destroy(stream) == ZKS_OK, "a stream was lost");
+  }
+
+ private:
+  // Devices that no other test uses, where there are that many.
+  int32_t ordinal(size_t index) const { return backend_ == ZKS_BACKEND_CPU ? static_cast<int32_t>(500 + index) : 0; }
+
+  bool judge(const char* name, zks_status status) {
+    const bool sabotaged = a_.take_sabotage();
+    ++(status == ZKS_OK ? tally_[name].accepted : tally_[name].refused);
+    if (status == ZKS_OK) {
+      require(!sabotaged, std::string(name) + " accepted an invalid argument");
+      return true;
+    }
+    require(status < ZKS_DEVICE_FAILURE || status == ZKS_INVALID_ELEMENT, std::string(name) + " broke");
+    require(std::strlen(zks_last_error()) > 0, std::string(name) + " gave no message");
+    return false;
+  }
+
+  void keep(Ids& live, uint64_t id, zks_span memory = {}) {
+    live.push_back(id);
+    a_.issued.push_back(id);
+    if (memory.bytes != 0) a_.memory.emplace_back(id, memory);
+  }
+
+  template <class Handle>
+  void destroy(const char* name, Ids& live, zks_status (*function)(Handle)) {
+    const auto handle = a_.handle<Handle>(live);
+    if (!judge(name, function(handle))) return;
+    std::erase(live, handle.id);
+    std::erase_if(a_.memory, [&](const auto& entry) { return entry.first == handle.id; });
+    a_.stale.push_back(handle.id);
+  }
+
+  template <class Handle>
+  static void destroy_all(const Ids& live, zks_status (*function)(Handle)) {
+    for (const uint64_t id : live) require(function(Handle{id}) == ZKS_OK, "a live handle was refused");
+  }
+
+  // Makes one of the calls.
+  void any(std::initializer_list<std::function<void()>> calls) { calls.begin()[a_.below(calls.size())](); }
+
+  size_t some_bytes() { return a_.below(4) != 0 ? kLargest : a_.number(); }
+
+  void streams() {
+    zks_stream made[3] = {};
+    const size_t count = 1 + a_.below(3);
+    const auto create = [&] {
+      const auto* ordinals = a_.list<int32_t>(count, [&] { return a_.below(16) != 0 ? ordinal(a_.below(2)) : -1; });
+      if (!CALL(zks_streams_create, backend_, ordinals, count, made)) return;
+      for (size_t i = 0; i < count; ++i) keep(a_.streams, made[i].id);
+    };
+    if (a_.streams.size() < 2) return create();
+    any({[&] {
+           if (CALL(zks_stream_share, a_.stream(), made)) keep(a_.streams, made[0].id);
+         },
+         [&] { destroy("zks_stream_destroy", a_.streams, zks_stream_destroy); },
+         [&] { CALL(zks_gpu_count, a_.pointer<size_t>()); },
+         [&] {
+           CALL(zks_stream_describe, a_.stream(), a_.pointer<zks_backend>(), a_.pointer<int32_t>(),
+                a_.pointer<void*>());
+         },
+         [&] { CALL(zks_streams_synchronize, a_.stream_list()); },
+         [&] { CALL(zks_streams_wait, a_.stream_list(), a_.stream_list()); },
+         [&] { CALL(zks_active_count, a_.number(), a_.number(), a_.number(), a_.pointer<size_t>()); },
+         [&] { CALL(zks_shard_length, a_.number(), a_.number(), a_.number(), a_.pointer<size_t>()); },
+         [&] { CALL(zks_device_describe, a_.stream(), a_.sized<zks_device_properties>()); }});
+  }
+
+  void events() {
+    const auto event = [&] { return a_.handle<zks_event>(events_); };
+    zks_event made{};
+    any({[&] {
+           if (CALL(zks_event_record, a_.stream(), &made)) keep(events_, made.id);
+         },
+         [&] { destroy("zks_event_destroy", events_, zks_event_destroy); },
+         [&] { CALL(zks_event_is_done, event(), a_.pointer<uint32_t>()); },
+         [&] { CALL(zks_event_synchronize, event()); },
+         [&] { CALL(zks_event_elapsed_ms, event(), event(), a_.pointer<float>()); },
+         [&] { CALL(zks_stream_wait_event, a_.stream(), event()); }});
+  }
+
+  void buffers() {
+    zks_buffer made{};
+    zks_span memory{nullptr, some_bytes(), ZKS_MEMORY_LIBRARY};
+    const auto create = [&] {
+      if (CALL(zks_buffer_create, a_.stream(), a_.one_of(3), memory.bytes, &made, &memory.address))
+        keep(buffers_, made.id, memory);
+    };
+    any({create, create,
+         [&] {
+           memory = {a_.below(8) != 0 ? lent_memory() : nullptr, kLargest, ZKS_MEMORY_LIBRARY};
+           if (CALL(zks_buffer_pin, a_.stream(), memory.address, memory.bytes, &made)) keep(buffers_, made.id, memory);
+         },
+         [&] { destroy("zks_buffer_destroy", buffers_, zks_buffer_destroy); },
+         [&] { CALL(zks_copy, a_.below(2) == 0 ? a_.stream() : zks_stream{}, a_.span(), a_.span()); },
+         [&] { CALL(zks_fill, a_.stream(), a_.span(), a_.below(256)); },
+         [&] { CALL(zks_prefetch, a_.stream(), a_.span(), a_.one_of(2)); },
+         [&] { CALL(zks_host_access, a_.span(), a_.one_of(2)); },
+         [&] { CALL(zks_span_reach, a_.stream(), a_.span(), a_.pointer<zks_reach>()); }});
+  }
+
+  void memory() {
+    size_t peaks[3] = {};
+    const auto end_dry_run = [&] { CALL(zks_dry_run_end, a_.stream_list(), peaks); };
+    any({[&] { CALL(zks_memory_describe, a_.stream(), a_.sized<zks_memory_usage>()); },
+         [&] { CALL(zks_memory_set_limit, a_.stream(), a_.below(4) != 0 ? SIZE_MAX : a_.below(256) << 10); },
+         [&] { CALL(zks_memory_reset_peak, a_.stream()); }, [&] { CALL(zks_memory_trim, a_.stream()); },
+         [&] { CALL(zks_set_wiping, a_.one_of(2)); }, [&] { CALL(zks_dry_run_is_active, a_.pointer<uint32_t>()); },
+         [&] { judge("zks_dry_run_begin", zks_dry_run_begin()); }, end_dry_run, end_dry_run, end_dry_run});
+  }
+
+  void segments() {
+    const auto segment = [&] { return a_.handle<zks_segment>(segments_); };
+    const auto create = [&] {
+      const zks_streams members = a_.stream_list();
+      const auto* parts = a_.list<zks_segment_part>(3, [&] {
+        const bool adopts = backend_ == ZKS_BACKEND_CPU && a_.below(4) == 0;
+        return adopts ? zks_segment_part{kLargest, lent_memory()} : zks_segment_part{some_bytes(), nullptr};
+      });
+      zks_segment made{};
+      zks_span contents{};
+      if (!CALL(zks_segment_create, members, parts, &made)) return;
+      require(zks_segment_contents(made, 0, &contents) == ZKS_OK, "a new segment has no contents");
+      keep(segments_, made.id, contents);
+    };
+    const void* inside = a_.memory.empty() ? nullptr : a_.memory[a_.below(a_.memory.size())].second.address;
+    any({create, [&] { destroy("zks_segment_destroy", segments_, zks_segment_destroy); },
+         [&] { CALL(zks_segment_contents, segment(), a_.number(), a_.pointer<zks_span>()); },
+         [&] { CALL(zks_segment_allocate, segment(), a_.number(), a_.number(), a_.number(), a_.pointer<void*>()); },
+         [&] {
+           CALL(zks_segment_resolve, segment(), a_.number(), a_.number(), a_.number(), a_.pointer<void*>(),
+                a_.pointer<int32_t>());
+         },
+         [&] { CALL(zks_segment_locate, segment(), inside, a_.pointer<size_t>(), a_.pointer<size_t>()); }});
+  }
+
+  void collectives() {
+    const auto list = [&] { return a_.handle<zks_index_list>(lists_); };
+    const auto create_list = [&] {
+      size_t next = a_.below(8) != 0 ? 0 : a_.number();
+      const auto* indexes = a_.list<size_t>(32, [&] { return next++; });
+      zks_index_list made{};
+      if (CALL(zks_index_list_create, indexes, 32, a_.below(2) == 0 ? 32 : a_.number(), a_.one_of(2), &made))
+        keep(lists_, made.id);
+    };
+    any({create_list, [&] { destroy("zks_index_list_destroy", lists_, zks_index_list_destroy); },
+         [&] { CALL(zks_scatter, a_.spans(), a_.span(), a_.number(), a_.one_of(2)); },
+         [&] { CALL(zks_gather, a_.span(), a_.spans(), a_.number(), a_.one_of(2)); },
+         [&] { CALL(zks_broadcast, a_.spans(), a_.span()); }, [&] { CALL(zks_all_gather, a_.spans(), a_.spans()); },
+         [&] { CALL(zks_all_to_all, a_.spans(), a_.spans()); },
+         [&] { CALL(zks_scatter_indexed, a_.spans(), a_.span(), a_.number(), list()); },
+         [&] { CALL(zks_gather_indexed, a_.span(), a_.spans(), a_.number(), list()); }});
+  }
+
+  void own_work() {
+    const auto vector = [&] { return a_.handle<zks_append_vector>(append_vectors_); };
+    any({[&] {
+           const auto* accesses = a_.list<zks_access>(2, [&] { return zks_access{a_.span(), a_.one_of(2)}; });
+           zks_work made{};
+           // Ended before anything else, since the work keeps its memory alive.
+           if (CALL(zks_work_begin, a_.stream(), accesses, 2, &made))
+             require(CALL(zks_work_end, made), "work did not end");
+         },
+         [&] { CALL(zks_work_end, a_.handle<zks_work>({})); },
+         [&] {
+           zks_append_vector made{};
+           zks_span whole{};
+           if (CALL(zks_append_vector_create, a_.stream(), a_.number(), a_.below(64), &made,
+                    a_.pointer<zks_append_view>(), &whole))
+             keep(append_vectors_, made.id, whole);
+         },
+         [&] { destroy("zks_append_vector_destroy", append_vectors_, zks_append_vector_destroy); },
+         [&] { CALL(zks_append_vector_clear, vector()); },
+         [&] { CALL(zks_append_vector_length, vector(), a_.one_of(3), a_.pointer<size_t>(), a_.pointer<size_t>()); }});
+  }
+
+  void numbers() {
+    const size_t size = a_.below(2) == 0 ? 64 * a_.below(4) : a_.below(256);
+    const auto host = [&] { return a_.below(32) != 0 ? a_.host() : nullptr; };
+    any({[&] { CALL(zks_elements_from_bytes, a_.field(), a_.one_of(2), host(), host(), size); },
+         [&] { CALL(zks_elements_to_bytes, a_.field(), a_.one_of(2), host(), host(), size); },
+         [&] { CALL(zks_points_from_bytes, a_.group(), a_.one_of(2), a_.one_of(2), host(), host(), size); },
+         [&] { CALL(zks_points_to_bytes, a_.group(), a_.one_of(2), host(), host(), size); },
+         [&] { CALL(zks_element_from_u64, a_.field(), a_.number(), a_.pointer<zks_element>()); },
+         [&] { CALL(zks_field_generator, a_.field(), a_.pointer<zks_element>()); },
+         [&] { CALL(zks_group_generator, a_.group(), host(), size); }});
+  }
+
+  void vectors() {
+    const auto value = [&] { return a_.below(2) == 0 ? zks_span{a_.host(), 32, ZKS_MEMORY_HOST} : a_.span(); };
+    const zks_element factor{{a_.number()}};
+    any({[&] {
+           CALL(zks_vec_map, a_.stream(), a_.field(), a_.one_of(7), a_.span(), a_.spans(),
+                a_.below(8) != 0 ? &factor : nullptr);
+         },
+         [&] {
+           CALL(zks_vec_mul_by_powers, a_.stream(), a_.field(), a_.span(), a_.span(), a_.element(), a_.element(),
+                a_.one_of(2));
+         },
+         [&] { CALL(zks_vec_batch_inverse, a_.stream(), a_.field(), a_.span(), a_.span()); },
+         [&] { CALL(zks_vec_bit_reverse, a_.stream(), a_.field(), a_.span(), a_.span(), a_.number()); },
+         [&] { CALL(zks_vec_transpose, a_.stream(), a_.field(), a_.span(), a_.span(), a_.number()); },
+         [&] { CALL(zks_vec_evaluate, a_.stream(), a_.field(), value(), a_.span(), a_.element()); },
+         [&] {
+           CALL(zks_vec_divide_by_linear, a_.stream(), a_.field(), a_.span(), value(), a_.span(), a_.element());
+         }});
+  }
+
+  // Usually one that fits the usual span.
+  const zks_ntt_plan* plan() {
+    zks_ntt_plan plan{.struct_size = sizeof(plan)};
+    const uint32_t log_size = a_.below(2) == 0 ? 5 : a_.below(7);
+    require(zks_ntt_plan_init(ZKS_FIELD_BN254, log_size, &plan) == ZKS_OK, "no plan");
+    plan.field = a_.field();
+    plan.coefficient_order = a_.one_of(2);
+    plan.evaluation_order = a_.one_of(2);
+    plan.major = a_.one_of(2);
+    plan.columns = a_.below(4) != 0 ? kUsual / 32 >> log_size : a_.number();
+    if (a_.below(8) == 0) plan.input_stride = a_.number();
+    if (a_.below(8) == 0) plan.output_stride = a_.number();
+    if (a_.below(8) == 0) plan.shift = {{a_.number()}};
+    if (a_.below(32) == 0) plan.log_size = a_.number();
+    return a_.sized(plan);
+  }
+
+  void transforms() {
+    any({[&] { CALL(zks_ntt_plan_init, a_.field(), a_.number(), a_.sized<zks_ntt_plan>()); },
+         [&] { CALL(zks_ntt_plan_check, plan()); },
+         [&] { CALL(zks_ntt, a_.stream_list(), plan(), a_.one_of(2), a_.span(), a_.span()); },
+         [&] {
+           CALL(zks_lde, a_.stream_list(), plan(), a_.below(2) * a_.number(), a_.one_of(2), a_.span(), a_.span());
+         },
+         [&] { CALL(zks_ntt_columns, plan(), a_.one_of(2), a_.spans()); },
+         [&] { CALL(zks_ntt_sharded, plan(), a_.one_of(2), a_.one_of(2), a_.spans()); },
+         [&] { CALL(zks_ntt_step_count, plan(), a_.one_of(2), a_.one_of(2), a_.number(), a_.pointer<size_t>()); },
+         [&] {
+           CALL(zks_ntt_step, a_.stream(), plan(), a_.one_of(2), a_.one_of(2), a_.below(4) / 3, a_.number(),
+                a_.below(5), a_.span(), a_.span());
+         }});
+  }
+
+  const zks_msm_request* request() {
+    zks_msm_request request{.group = a_.group(), .form = a_.one_of(2), .scalars = a_.spans()};
+    request.batch = a_.below(4) != 0 ? 2 : a_.number();
+    request.scratch_limit = a_.below(8) != 0 ? 0 : a_.number();
+    request.sharing = a_.one_of(2);
+    if (a_.below(2) == 0) {
+      request.points = a_.span();
+    } else {
+      request.bases = a_.handle<zks_bases>(bases_);
+      request.first = a_.below(4) != 0 ? 0 : a_.number();
+      request.length = a_.below(4) != 0 ? kUsual / 64 : a_.number();
+    }
+    return a_.sized(request);
+  }
+
+  void msms() {
+    const auto pending = [&] { return a_.handle<zks_pending>(pending_); };
+    const size_t size = a_.below(4) != 0 ? 128 : a_.below(256);
+    const auto create_bases = [&] {
+      zks_bases_options options{.table_bytes = a_.below(2) * kLargest, .placement = a_.one_of(3)};
+      if (a_.below(4) == 0) options.stride = a_.below(2) == 0 ? 128 : a_.number();
+      if (a_.below(4) == 0) options.infinity_offset = a_.below(2) == 0 ? 100 : a_.number();
+      // Null options are valid, so these are never null.
+      options.struct_size = a_.below(32) != 0 ? sizeof(options) : 0;
+      zks_bases made{};
+      if (CALL(zks_bases_create, a_.stream_list(), a_.group(), a_.span(), &options, &made)) keep(bases_, made.id);
+    };
+    any({create_bases, [&] { destroy("zks_bases_destroy", bases_, zks_bases_destroy); },
+         [&] { CALL(zks_bases_validate, a_.handle<zks_bases>(bases_)); },
+         [&] { CALL(zks_msm, a_.stream_list(), request(), a_.host(), size); },
+         [&] {
+           zks_pending made{};
+           if (CALL(zks_msm_start, a_.stream_list(), request(), &made)) keep(pending_, made.id);
+         },
+         [&] { CALL(zks_pending_is_done, pending(), a_.pointer<uint32_t>()); },
+         [&] { CALL(zks_pending_wait, pending(), a_.host(), size); },
+         [&] { destroy("zks_pending_destroy", pending_, zks_pending_destroy); },
+         [&] {
+           CALL(zks_fixed_base, a_.stream(), a_.group(), a_.span(), a_.host(), size / 2,
+                {a_.host(), kUsual / 2, ZKS_MEMORY_HOST}, a_.one_of(2));
+         }});
+  }
+
+  // Memory for the library to pin or adopt, which it may have already.
+  void* lent_memory() { return lent_[a_.below(std::size(lent_))]; }
+
+  void clean_up() {
+    size_t peak = 0;
+    zks_dry_run_end({kept_, 1}, &peak);
+    require(zks_set_wiping(ZKS_WIPING_OFF) == ZKS_OK, "wiping stayed on");
+    destroy_all(a_.streams, zks_stream_destroy);
+    destroy_all(events_, zks_event_destroy);
+    destroy_all(buffers_, zks_buffer_destroy);
+    destroy_all(segments_, zks_segment_destroy);
+    destroy_all(lists_, zks_index_list_destroy);
+    destroy_all(append_vectors_, zks_append_vector_destroy);
+    destroy_all(bases_, zks_bases_destroy);
+    destroy_all(pending_, zks_pending_destroy);
+    for (const zks_stream stream : kept_) require(zks_memory_set_limit(stream, SIZE_MAX) == ZKS_OK, "the limit stayed");
+  }
+
+  size_t bytes_held() {
+    size_t bytes = 0;
+    for (const zks_stream stream : kept_) {
+      zks_memory_usage usage{.struct_size = sizeof(usage)};
+      require(zks_memory_trim(stream) == ZKS_OK && zks_memory_describe(stream, &usage) == ZKS_OK, "no usage");
+      bytes += usage.used;
+    }
+    return bytes;
+  }
+
+  // 3 + x at 1 and -1.
+  void check_a_known_answer() {
+    zks_element values[2];
+    zks_element expected[2];
+    zks_ntt_plan plan{.struct_size = sizeof(plan)};
+    const zks_span span{values, sizeof(values), ZKS_MEMORY_HOST};
+    const zks_status status =
+        zks_element_from_u64(ZKS_FIELD_BN254, 3, values) | zks_element_from_u64(ZKS_FIELD_BN254, 1, values + 1) |
+        zks_element_from_u64(ZKS_FIELD_BN254, 4, expected) | zks_element_from_u64(ZKS_FIELD_BN254, 2, expected + 1) |
+        zks_ntt_plan_init(ZKS_FIELD_BN254, 1, &plan);
+    require(status == ZKS_OK && zks_ntt({kept_, 2}, &plan, ZKS_DIRECTION_FORWARD, span, span) == ZKS_OK &&
+                std::memcmp(values, expected, sizeof(values)) == 0,
+            "the library no longer works");
+  }
+
+  zks_backend backend_;
+  Arguments a_;
+  Tally& tally_;
+  zks_stream kept_[2] = {};
+  size_t baseline_;
+  Ids events_;
+  Ids buffers_;
+  Ids segments_;
+  Ids lists_;
+  Ids append_vectors_;
+  Ids bases_;
+  Ids pending_;
+  alignas(kLargest) uint8_t lent_[4][kLargest] = {};
+};
+
+}  // namespace
+
+void make_random_calls(zks_backend backend, std::span<const uint8_t> choices, Tally& tally) {
+  Caller(backend, choices, tally).run();
+}
+
+}  // namespace zks::test
