@@ -90,7 +90,7 @@ programs: native
 	cargo build $(CARGO_FLAGS)
 
 test-programs: programs
-	cmake --build build/native --target zks_tests zks_c_client zks_strict_library
+	cmake --build build/native --target zks_tests zks_c_client zks_strict_calls
 	cargo test $(CARGO_FLAGS) --no-run
 
 baselines: configure

@@ -22,6 +22,11 @@ target_include_directories(zks_strict_library PRIVATE .)
 target_link_libraries(zks_strict_library PRIVATE zks_options GTest::gtest ${system_libraries})
 target_link_options(zks_strict_library PRIVATE LINKER:--wrap=_ZN3zks15make_cpu_driverEv LINKER:--version-script=${PROJECT_SOURCE_DIR}/ffi/exports.map)
 
+add_executable(zks_strict_calls EXCLUDE_FROM_ALL faulty/strict_calls.cpp abi/arguments.cpp abi/random_calls.cpp)
+target_include_directories(zks_strict_calls PRIVATE .)
+target_link_libraries(zks_strict_calls PRIVATE zks_options zks_strict_library GTest::gtest_main)
+target_compile_options(zks_strict_calls PRIVATE -O0)
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_executable(zks_fuzz EXCLUDE_FROM_ALL abi/fuzz_target.cpp abi/arguments.cpp abi/random_calls.cpp ${objects})
   target_include_directories(zks_fuzz PRIVATE .)

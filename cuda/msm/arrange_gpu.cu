@@ -178,9 +178,16 @@ struct ScatterMemory {
 };
 static_assert(sizeof(ScatterMemory<kLargeSortTile>) <= kLargeSortBytes);
 
+// A multiprocessor of sm_75 holds only 1024 threads.
+#if __CUDA_ARCH__ == 750
+constexpr uint32_t kSmallTileBlocks = 2;
+#else
+constexpr uint32_t kSmallTileBlocks = 3;
+#endif
+
 // Orders the tile by class in shared memory, so that each class leaves as one run.
 template <class Tile>
-__global__ void __launch_bounds__(kThreads, Tile::kSize == kSmallSortTile ? 3 : 2)
+__global__ void __launch_bounds__(kThreads, Tile::kSize == kSmallSortTile ? kSmallTileBlocks : 2)
     scatter_classes(const __grid_constant__ Arrangement job) {
   constexpr uint32_t kPerThread = Tile::kSize / kThreads;
   extern __shared__ uint4 shared[];

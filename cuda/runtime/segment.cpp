@@ -44,7 +44,7 @@ Span Segment::allocate(size_t member, size_t bytes, size_t alignment) {
   if (!std::has_single_bit(alignment)) fail(Status::kInvalidArgument, "alignment ", alignment, " is no power of two");
   const Span whole = buffer(member).span();
   if (bytes == 0) return {};
-  if (DryRun::active() != nullptr && !whole.allocation()->is_imaginary()) {
+  if (DryRun::active() != nullptr && !buffer(member).allocation().is_imaginary()) {
     fail(Status::kUnsupported, "a dry run cannot allocate from a segment that was made outside it");
   }
   const std::lock_guard lock(mutex_);

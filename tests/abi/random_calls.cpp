@@ -24,10 +24,9 @@ void require(bool holds, const std::string& what) {
 
 class Caller {
  public:
-  Caller(zks_backend backend, std::span<const uint8_t> choices, Tally& tally)
-      : backend_(backend), a_(choices), tally_(tally) {
-    const int32_t ordinals[] = {ordinal(0), ordinal(1)};
-    require(zks_streams_create(backend, ordinals, 2, kept_) == ZKS_OK, "no streams");
+  Caller(const Target& target, std::span<const uint8_t> choices, Tally& tally)
+      : target_(target), a_(choices), tally_(tally) {
+    require(zks_streams_create(target.backend, target.ordinals, 2, kept_) == ZKS_OK, "no streams");
     baseline_ = bytes_held();
   }
 
@@ -44,9 +43,6 @@ class Caller {
   }
 
  private:
-  // Devices that no other test uses, where there are that many.
-  int32_t ordinal(size_t index) const { return backend_ == ZKS_BACKEND_CPU ? static_cast<int32_t>(500 + index) : 0; }
-
   bool judge(const char* name, zks_status status) {
     const bool sabotaged = a_.take_sabotage();
     ++(status == ZKS_OK ? tally_[name].accepted : tally_[name].refused);
@@ -88,8 +84,9 @@ class Caller {
     zks_stream made[3] = {};
     const size_t count = 1 + a_.below(3);
     const auto create = [&] {
-      const auto* ordinals = a_.list<int32_t>(count, [&] { return a_.below(16) != 0 ? ordinal(a_.below(2)) : -1; });
-      if (!CALL(zks_streams_create, backend_, ordinals, count, made)) return;
+      const auto* ordinals =
+          a_.list<int32_t>(count, [&] { return a_.below(16) != 0 ? target_.ordinals[a_.below(2)] : -1; });
+      if (!CALL(zks_streams_create, target_.backend, ordinals, count, made)) return;
       for (size_t i = 0; i < count; ++i) keep(a_.streams, made[i].id);
     };
     if (a_.streams.size() < 2) return create();
@@ -157,7 +154,7 @@ class Caller {
     const auto create = [&] {
       const zks_streams members = a_.stream_list();
       const auto* parts = a_.list<zks_segment_part>(3, [&] {
-        const bool adopts = backend_ == ZKS_BACKEND_CPU && a_.below(4) == 0;
+        const bool adopts = target_.adopts_host_memory && a_.below(4) == 0;
         return adopts ? zks_segment_part{kLargest, lent_memory()} : zks_segment_part{some_bytes(), nullptr};
       });
       zks_segment made{};
@@ -368,7 +365,7 @@ class Caller {
             "the library no longer works");
   }
 
-  zks_backend backend_;
+  Target target_;
   Arguments a_;
   Tally& tally_;
   zks_stream kept_[2] = {};
@@ -385,8 +382,8 @@ class Caller {
 
 }  // namespace
 
-void make_random_calls(zks_backend backend, std::span<const uint8_t> choices, Tally& tally) {
-  Caller(backend, choices, tally).run();
+void make_random_calls(const Target& target, std::span<const uint8_t> choices, Tally& tally) {
+  Caller(target, choices, tally).run();
 }
 
 }  // namespace zks::test

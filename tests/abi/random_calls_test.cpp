@@ -10,7 +10,7 @@ ZKS_SUITE_ON(Abi, "cpu", "gpu");
 TEST_P(Abi, RandomCallsAreRefusedOrHarmless) {
   Tally tally;
   for (uint64_t seed = 0; seed < 100; ++seed) {
-    ASSERT_NO_THROW(make_random_calls(on_gpu() ? ZKS_BACKEND_CUDA : ZKS_BACKEND_CPU, random_bytes(seed, 20000), tally))
+    ASSERT_NO_THROW(make_random_calls(on_gpu() ? kGpuTarget : kCpuTarget, random_bytes(seed, 20000), tally))
         << "seed " << seed;
   }
   for (const auto& [name, outcomes] : tally) {

@@ -11,6 +11,7 @@ zks::test::StrictDriver* driver = nullptr;
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the linker needs to see it.
 std::unique_ptr<zks::Driver> make_strict_driver() asm("__wrap__ZN3zks15make_cpu_driverEv");
 
 std::unique_ptr<zks::Driver> make_strict_driver() {

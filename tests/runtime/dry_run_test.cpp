@@ -2,6 +2,7 @@
 #include "msm/msm.hpp"
 #include "msm/points.hpp"
 #include "ntt/sharded.hpp"
+#include "runtime/segment.hpp"
 #include "support/rig.hpp"
 #include "vec/vec.hpp"
 
@@ -116,6 +117,15 @@ TEST_P(DryRuns, ChangeNothingAndLeaveNothingUsable) {
   EXPECT_EQ(DryRun::end()->peak(stream().device()), size_t{1} << 40);
   EXPECT_TRUE(same(download(real), {1, 2}));
   EXPECT_TRUE(fails([&] { download(imagined.slice(0, 1)); }, Status::kInvalidArgument, {"dry run"}));
+}
+
+TEST_P(DryRuns, RefuseToAllocateFromARealSegmentEvenAnEmptyOne) {
+  const Segment::Part parts[] = {{64, nullptr}, {0, nullptr}};
+  Segment segment(streams(2), parts);
+  DryRun::begin();
+  for (const size_t member : {0, 1})
+    EXPECT_TRUE(fails([&] { segment.allocate(member, 8, 8); }, Status::kUnsupported, {"dry run"}));
+  DryRun::end();
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ class StrictDriver final : public Driver {
   struct Block {
     size_t bytes;
     // Before rounding.
-    size_t requested = bytes;
+    size_t requested;
     // Once released: the stream that may have it at once, and the work after which any may.
     const Queue* released_on = nullptr;
     size_t release = kNone;
