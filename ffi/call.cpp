@@ -26,11 +26,17 @@ zks_status report(Status status, const char* message) {
 
 }  // namespace
 
-void check_usable() {
+bool is_forked() { return forked.load(std::memory_order_relaxed); }
+
+void check_not_forked() {
   [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { forked = true; });
-  if (forked.load(std::memory_order_relaxed)) {
+  if (is_forked()) {
     fail(Status::kMustRestart, "this process was forked after it used the library; it must restart through exec");
   }
+}
+
+void check_usable() {
+  check_not_forked();
   if (lost.load(std::memory_order_relaxed)) {
     fail(Status::kMustRestart, "a device was lost in an earlier call; the process must restart");
   }

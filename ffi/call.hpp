@@ -6,7 +6,11 @@
 
 namespace zks::ffi {
 
-// Fails in a forked child, where the parent's threads, locks and GPU context are gone, and after a device was lost.
+// Whether this is a forked child, where the parent's threads, locks and GPU context are gone.
+bool is_forked();
+void check_not_forked();
+
+// Also fails after a device was lost.
 void check_usable();
 
 // Saves the current exception's message for zks_last_error.

@@ -80,6 +80,25 @@ zks_status zks_span_reach(zks_stream stream, zks_span memory, zks_reach* reach) 
   });
 }
 
+zks_status zks_make_available(zks_stream stream, zks_span source, zks_buffer* copy, zks_span* available) {
+  return call([&] {
+    zks_buffer& handle = required(copy, "copy");
+    zks_span& result = required(available, "available");
+    const std::shared_ptr<Stream> on = stream_of(stream);
+    const Span from = span_of(source, "source");
+    if (reach(on->device(), from) == Reach::kLocal) {
+      handle = {};
+      result = source;
+      return;
+    }
+    auto made = std::make_shared<Buffer>(Allocation::allocate(*on, MemoryKind::kDevice, from.size()));
+    const Span to = made->span();
+    zks::copy(*on, to, from);
+    handle = BufferHandles::add(std::move(made));
+    result = to_abi(to);
+  });
+}
+
 zks_status zks_memory_describe(zks_stream stream, zks_memory_usage* usage) {
   return call([&] {
     const MemoryUsage from = stream_of(stream)->device().usage();
@@ -130,7 +149,8 @@ zks_status zks_segment_create(zks_streams streams, const zks_segment_part* parts
 }
 
 zks_status zks_segment_destroy(zks_segment segment) {
-  return call([&] { SegmentHandles::remove(segment, "segment"); });
+  // The caller may be about to free adopted memory, and must hear if that is not safe.
+  return call([&] { SegmentHandles::remove(segment, "segment")->await_work(); });
 }
 
 zks_status zks_segment_contents(zks_segment segment, size_t member, zks_span* contents) {

@@ -55,7 +55,9 @@ zks_status zks_bases_validate(zks_bases bases) {
 zks_status zks_msm(zks_streams streams, const zks_msm_request* request, void* results, size_t size) {
   return call([&] {
     const Span out = find_host_span(results, size, "results");
-    start(streams, options(request, "request")).wait(out);
+    const zks_msm_request given = options(request, "request");
+    check_results(GroupId{given.group}, given.batch, out);
+    start(streams, given).wait(out);
   });
 }
 

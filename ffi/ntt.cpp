@@ -86,7 +86,7 @@ zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_directi
                         zks_span input) {
   return call([&] {
     const std::shared_ptr<Stream> on = stream_of(stream);
-    ShardSteps(*on, sharded_plan_of(plan, direction, coefficients, shards), shard)
-        .run(step, span_of(output, "output"), span_of(input, "input"));
+    const ShardSteps steps(*on, sharded_plan_of(plan, direction, coefficients, shards), shard);
+    overwriting_input([&] { steps.run(step, span_of(output, "output"), span_of(input, "input")); });
   });
 }

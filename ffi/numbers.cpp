@@ -9,21 +9,28 @@ namespace {
 
 ByteOrder order_of(zks_byte_order order) { return choice<ByteOrder::kBig>(order, "order"); }
 
+// In a forked child the registry may stay locked for ever, and its streams never finish.
+Span host_span(const void* address, size_t bytes, const char* name) {
+  if (!is_forked()) return find_host_span(address, bytes, name);
+  if (address == nullptr && bytes != 0) fail(Status::kInvalidArgument, name, " is null but has ", bytes, " bytes");
+  return Span::pageable(address, bytes);
+}
+
 }  // namespace
 
 zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, void* elements, const void* bytes,
                                    size_t size) {
   return pure_call([&] {
-    decode_elements(FieldId{field}, order_of(order), find_host_span(elements, size, "elements"),
-                    find_host_span(bytes, size, "bytes"));
+    decode_elements(FieldId{field}, order_of(order), host_span(elements, size, "elements"),
+                    host_span(bytes, size, "bytes"));
   });
 }
 
 zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, void* bytes, const void* elements,
                                  size_t size) {
   return pure_call([&] {
-    encode_elements(FieldId{field}, order_of(order), find_host_span(bytes, size, "bytes"),
-                    find_host_span(elements, size, "elements"));
+    encode_elements(FieldId{field}, order_of(order), host_span(bytes, size, "bytes"),
+                    host_span(elements, size, "elements"));
   });
 }
 
@@ -31,14 +38,13 @@ zks_status zks_points_from_bytes(zks_group group, zks_byte_order order, zks_poin
                                  const void* bytes, size_t size) {
   return pure_call([&] {
     decode_points(GroupId{group}, order_of(order), choice<PointCheck::kReducedOnly>(check, "check"),
-                  find_host_span(points, size, "points"), find_host_span(bytes, size, "bytes"));
+                  host_span(points, size, "points"), host_span(bytes, size, "bytes"));
   });
 }
 
 zks_status zks_points_to_bytes(zks_group group, zks_byte_order order, void* bytes, const void* points, size_t size) {
   return pure_call([&] {
-    encode_points(GroupId{group}, order_of(order), find_host_span(bytes, size, "bytes"),
-                  find_host_span(points, size, "points"));
+    encode_points(GroupId{group}, order_of(order), host_span(bytes, size, "bytes"), host_span(points, size, "points"));
   });
 }
 
@@ -61,7 +67,7 @@ zks_status zks_group_generator(zks_group group, void* point, size_t size) {
   return pure_call([&] {
     visit(GroupId{group}, [&]<class G>() {
       check_same_length(size, "point", sizeof(AffineOf<G>), G::kName);
-      store(find_host_span(point, size, "point").address(), generator<G>());
+      store(host_span(point, size, "point").address(), generator<G>());
     });
   });
 }

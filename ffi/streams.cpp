@@ -43,7 +43,8 @@ zks_status zks_stream_destroy(zks_stream stream) {
 }
 
 zks_status zks_stream_describe(zks_stream stream, zks_backend* backend, int32_t* ordinal, void** cuda_stream) {
-  return call([&] {
+  return pure_call([&] {
+    check_not_forked();
     const Launch launch = stream_of(stream)->launch_info();
     required(backend, "backend") = static_cast<zks_backend>(launch.backend);
     required(ordinal, "ordinal") = stream_of(stream)->device().ordinal();

@@ -138,10 +138,17 @@ Span IndexList::on(Stream& stream) {
   const std::lock_guard lock(mutex_);
   const auto found = uploaded_.find(&stream.device());
   if (found != uploaded_.end()) return found->second;
+  CachedTables* imagined = DryRun::active() != nullptr ? &DryRun::active()->tables(this) : nullptr;
+  // With the size, since a later list may have this one's address.
+  const std::string key = std::to_string(stream.device().ordinal()) + "/" + std::to_string(indexes_.size());
+  if (imagined != nullptr) {
+    const auto table = std::ranges::find(*imagined, key, &CachedTable::key);
+    if (table != imagined->end()) return Span(table->memory);
+  }
   Span copied = Span::allocate(*stream.device().cache().home(), indexes_.size() * sizeof(size_t));
   copy(stream, copied, Span::pageable(indexes_.data(), copied.size()));
-  if (DryRun* dry_run = DryRun::active()) {
-    dry_run->table(this, std::to_string(stream.device().ordinal())) = copied.shared_allocation();
+  if (imagined != nullptr) {
+    imagined->push_front({key, copied.shared_allocation()});
   } else {
     uploaded_.emplace(&stream.device(), copied);
   }

@@ -28,6 +28,10 @@ void fail_cuda(cudaError_t code, const char* action) {
     case cudaErrorInvalidAddressSpace:
     case cudaErrorInvalidPc:
     case cudaErrorLaunchFailure:
+    case cudaErrorContained:
+    case cudaErrorTensorMemoryLeak:
+    case cudaErrorMpsClientTerminated:
+    case cudaErrorExternalDevice:
     case cudaErrorECCUncorrectable:
     case cudaErrorNvlinkUncorrectable:
       fail(Status::kMustRestart, cause, "; the device stays unusable, so the process must restart");

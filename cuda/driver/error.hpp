@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -65,6 +66,8 @@ void overwriting_input(Steps&& steps) {
   } catch (const Error& error) {
     if (error.status() != Status::kOutOfMemory) throw;
     fail(Status::kDeviceFailure, "the data may be partly overwritten: ", error.what());
+  } catch (const std::bad_alloc&) {
+    fail(Status::kDeviceFailure, "the data may be partly overwritten: the host is out of memory");
   }
 }
 

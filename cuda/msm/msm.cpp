@@ -115,10 +115,10 @@ void reserve_all(std::span<Share> shares, size_t scratch_limit) {
   for (Share& share : shares) by_device[&share.stream().device()].push_back(&share);
   for (const auto& [device, sharers] : by_device) {
     size_t room = std::min(device->headroom(), device->properties().memory_bytes) / sharers.size();
-    const auto reserve = [&](Share* share) {
-      return share->reserve(
-          std::min(room, scratch_limit != 0 ? scratch_limit : default_scratch_budget(share->length())));
-    };
+    size_t points = 0;
+    for (const Share* share : sharers) points += share->length();
+    const size_t budget = scratch_limit != 0 ? scratch_limit : default_scratch_budget(points) / sharers.size();
+    const auto reserve = [&](Share* share) { return share->reserve(std::min(room, budget)); };
     while (!std::ranges::all_of(sharers, reserve)) {
       size_t largest = 0;
       for (Share* share : sharers) {
@@ -131,6 +131,10 @@ void reserve_all(std::span<Share> shares, size_t scratch_limit) {
 }
 
 }  // namespace
+
+void check_results(GroupId group, size_t batch, const Span& results) {
+  check_same_length(count_elements(results, point_bytes(group), "results"), "results", batch, "the batch");
+}
 
 PendingMsm::PendingMsm(StreamSet streams, MsmRequest request) : group_(request.group), batch_(request.batch) {
   const TraceRange trace("zks::msm");
@@ -153,7 +157,7 @@ bool PendingMsm::is_done() const {
 
 void PendingMsm::wait(const Span& out) const {
   const TraceRange trace("zks::msm_wait");
-  check_same_length(count_elements(out, point_bytes(group_), "results"), "results", batch_, "the batch");
+  check_results(group_, batch_, out);
   std::vector<Contribution> contributions;
   for (const Part& part : parts_) {
     if (DryRun::active() != nullptr && !part.results.allocation()->is_imaginary()) {

@@ -44,4 +44,7 @@ class PendingMsm {
   std::vector<Part> parts_;
 };
 
+// Fails unless the span has room for exactly that many points.
+void check_results(GroupId group, size_t batch, const Span& results);
+
 }  // namespace zks

@@ -113,9 +113,9 @@ struct TiledPass {
   ZKS_INLINE void load_early(Early& early, uint64_t node) const {
     ZKS_UNROLL
     for (int level = 0; level < int{kEarlyStages}; ++level) {
+      const uint32_t width = 1U << level;
       ZKS_UNROLL
-      for (uint32_t i = 0; i < 1U << level; ++i)
-        early.of[(1U << level) + i] = load(args.twiddles + (node << level) + i);
+      for (uint32_t i = 0; i < width; ++i) early.of[width + i] = load(args.twiddles + (node << level) + i);
     }
   }
 

@@ -100,28 +100,53 @@ struct Worker {
   }
 };
 
-// Everything is allocated before the first copy, so that a lack of memory leaves the data as it was.
-void pipeline(StreamSet streams, const Matrix& out, const Matrix& in, const Prepare& prepare) {
-  streams = active_gpu_subset(streams.first(std::min(streams.size(), in.columns)), out.span.size(), kBytesPerStream);
+// The workers for one member's columns, with buffers for at most `most` columns in all.
+std::vector<Worker> workers_on(Stream& stream, const Runner& run, const Matrix& out, const Matrix& in, Interval columns,
+                               size_t most) {
   const size_t column_bytes = out.rows * out.element_bytes;
+  const size_t wanted =
+      std::max(ceil_div(kGroupBytes, column_bytes), in.major == Major::kRow ? kMinRowBytes / in.element_bytes : 1);
+  const size_t group = std::min({wanted, columns.size, most});
+  const size_t count = std::min({kWorkersPerStream, ceil_div(columns.size, group), most / group});
+  std::vector<Worker> workers;
+  for (size_t i = 0; i < count; ++i) {
+    const Span out_buffer = Span::allocate(stream, group * column_bytes);
+    const Span in_buffer =
+        in.rows == out.rows ? out_buffer : Span::allocate(stream, group * in.rows * in.element_bytes);
+    workers.push_back({&stream, run, columns, group, i, count, in_buffer, out_buffer});
+  }
+  return workers;
+}
+
+// With buffers of about 1 / `parts` of what each device could spare if it were empty.
+std::vector<Worker> make_workers(StreamSet streams, const Matrix& out, const Matrix& in, const Prepare& prepare,
+                                 size_t parts) {
   const std::vector<Interval> shares = weighted_shards(in.columns, capacities(streams));
   std::vector<Worker> workers;
   for (size_t member = 0; member < streams.size(); ++member) {
     if (shares[member].size == 0) continue;
     Stream& stream = *streams[member];
     const Runner run = prepare(stream);
-    const size_t wanted =
-        std::max(ceil_div(kGroupBytes, column_bytes), in.major == Major::kRow ? kMinRowBytes / in.element_bytes : 1);
     const size_t room =
-        std::min(stream.device().headroom(), stream.device().properties().memory_bytes / 2) / streams.size();
-    const size_t columns_that_fit = std::max<size_t>(room / (2 * column_bytes), 1);
-    const size_t group = std::min({wanted, shares[member].size, columns_that_fit});
-    const size_t count = std::min({kWorkersPerStream, ceil_div(shares[member].size, group), columns_that_fit / group});
-    for (size_t i = 0; i < count; ++i) {
-      const Span out_buffer = Span::allocate(stream, group * column_bytes);
-      const Span in_buffer =
-          in.rows == out.rows ? out_buffer : Span::allocate(stream, group * in.rows * in.element_bytes);
-      workers.push_back({&stream, run, shares[member], group, i, count, in_buffer, out_buffer});
+        std::min(stream.device().headroom(), stream.device().properties().memory_bytes / 2) / streams.size() / parts;
+    const size_t columns_that_fit = std::max<size_t>(room / (2 * out.rows * out.element_bytes), 1);
+    std::ranges::move(workers_on(stream, run, out, in, shares[member], columns_that_fit), std::back_inserter(workers));
+  }
+  return workers;
+}
+
+// Everything is allocated before the first copy, so that a lack of memory leaves the data as it was.
+void pipeline(StreamSet streams, const Matrix& out, const Matrix& in, const Prepare& prepare) {
+  streams = active_gpu_subset(streams.first(std::min(streams.size(), in.columns)), out.span.size(), kBytesPerStream);
+  std::vector<Worker> workers;
+  for (size_t parts = 1; workers.empty(); parts *= 4) {
+    try {
+      workers = make_workers(streams, out, in, prepare, parts);
+    } catch (const Error& error) {
+      const bool could_shrink = std::ranges::any_of(streams, [&](const auto& stream) {
+        return stream->device().properties().memory_bytes / parts > out.rows * out.element_bytes;
+      });
+      if (error.status() != Status::kOutOfMemory || in.columns == 1 || !could_shrink) throw;
     }
   }
   overwriting_input([&] {

@@ -31,7 +31,7 @@ std::shared_ptr<Allocation> Allocation::allocate(Stream& home, MemoryKind kind, 
       device.trim();
     }
   }
-  if (origin == Origin::kPool) allocation->record_write();
+  if (origin == Origin::kPool) allocation->record_creation();
   return allocation;
 }
 
@@ -46,7 +46,7 @@ std::shared_ptr<Allocation> Allocation::pin(Stream& home, void* address, size_t 
 std::shared_ptr<Allocation> Allocation::adopt(Stream& home, void* address, size_t bytes) {
   auto allocation = std::make_shared<Allocation>(home, MemoryKind::kDevice, Origin::kAdopted, bytes);
   allocation->address_ = static_cast<std::byte*>(address);
-  allocation->record_write();
+  allocation->record_creation();
   return allocation;
 }
 
@@ -75,15 +75,18 @@ Allocation::~Allocation() {
 }
 
 void Allocation::await_host_access(size_t begin, size_t end, Mode mode) {
-  for (const Use& use : uses_.conflicts(begin, end, mode, nullptr)) use.stream->synchronize(use.tick);
+  for (const Use& use : uses_.conflicts({begin, end}, mode, nullptr)) use.stream->synchronize(use.tick);
 }
 
 void Allocation::acquire() {
   Driver& driver = home_->driver();
   const int ordinal = device().ordinal();
   // Oversubscribed managed memory can hang a GPU.
-  if (kind_ == MemoryKind::kManaged && size_ > driver.free_bytes(ordinal)) {
-    fail(Status::kOutOfMemory, "managed memory may not exceed the ", driver.free_bytes(ordinal), " bytes free");
+  if (kind_ == MemoryKind::kManaged) {
+    // The driver counts managed pages only once they have moved to the device.
+    const size_t total = device().properties().memory_bytes;
+    const size_t free = std::min(driver.free_bytes(ordinal), total - std::min(total, device().usage().used));
+    if (size_ > free) fail(Status::kOutOfMemory, "managed memory may not exceed the ", free, " bytes free");
   }
   if (kind_ != MemoryKind::kPinned && size_ > device().properties().memory_bytes) {
     fail(Status::kOutOfMemory, "that is more than the device has");
@@ -104,7 +107,8 @@ void Allocation::acquire() {
 void Allocation::release() {
   Driver& driver = home_->driver();
   if (origin_ == Origin::kPool) {
-    for (const Use& use : uses_.conflicts(0, size_, Mode::kWrite, home_.get())) home_->wait_for(*use.stream, use.tick);
+    for (const Use& use : uses_.conflicts({0, size_}, Mode::kWrite, home_.get()))
+      home_->wait_for(*use.stream, use.tick);
     if (is_wiping()) driver.fill(home_->ref(), address_, 0, size_);
     driver.release(home_->ref(), address_);
     if (home_->is_adopted()) home_->advance();
@@ -118,6 +122,9 @@ void Allocation::release() {
   if (origin_ == Origin::kPinned) driver.unpin(device().ordinal(), address_);
 }
 
-void Allocation::record_write() { uses_.record({0, size_, Mode::kWrite, home_, home_->advance()}); }
+void Allocation::record_creation() {
+  created_at_ = home_->advance();
+  uses_.record({{0, size_}, Mode::kWrite, home_, created_at_});
+}
 
 }  // namespace zks

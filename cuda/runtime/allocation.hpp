@@ -43,6 +43,10 @@ class Allocation {
   Device& device() const { return home_->device(); }
   UseList& uses() { return uses_; }
 
+  // Implied by the other waits. But tables outlive streams, and compute-sanitizer would report a new stream's use of
+  // one as a race, since it credits a stream with no host wait from before its creation.
+  void order_after_creation(Stream& stream) { stream.wait_for(*home_, created_at_); }
+
   // Blocks until the host may access the range.
   void await_host_access(size_t begin, size_t end, Mode mode);
 
@@ -51,13 +55,14 @@ class Allocation {
   void acquire();
   void release();
   bool is_charged() const { return !is_foreign() && kind_ != MemoryKind::kPinned; }
-  void record_write();
+  void record_creation();
 
   std::shared_ptr<Stream> home_;
   MemoryKind kind_;
   Origin origin_;
   size_t size_;
   std::byte* address_ = nullptr;
+  Tick created_at_ = 0;
   UseList uses_;
   std::shared_ptr<DryRun> dry_run_;
 };

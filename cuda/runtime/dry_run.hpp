@@ -7,12 +7,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <string>
+
+#include "runtime/table_cache.hpp"
 
 namespace zks {
-
-class Allocation;
-class Device;
 
 class DryRun : public std::enable_shared_from_this<DryRun> {
  public:
@@ -28,8 +26,8 @@ class DryRun : public std::enable_shared_from_this<DryRun> {
   size_t used(const Device& device);
   size_t peak(const Device& device);
 
-  // Stands in for a table that would stay on a device between calls.
-  std::shared_ptr<Allocation>& table(const void* owner, const std::string& key) { return tables_[{owner, key}]; }
+  // Stand in for those that `owner` would keep on a device between calls.
+  CachedTables& tables(const void* owner) { return tables_[owner]; }
 
  private:
   struct Account {
@@ -39,7 +37,7 @@ class DryRun : public std::enable_shared_from_this<DryRun> {
 
   std::mutex mutex_;
   std::map<const Device*, Account> accounts_;
-  std::map<std::pair<const void*, std::string>, std::shared_ptr<Allocation>> tables_;
+  std::map<const void*, CachedTables> tables_;
 };
 
 // How many threads may share work that enqueues: a dry run does not follow to other threads.

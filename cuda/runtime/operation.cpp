@@ -3,13 +3,13 @@
 namespace zks {
 
 void acquire(Stream& stream, std::span<const Access> accesses, Length length) {
-  for (const auto& [span, mode] : accesses) {
-    if (span.allocation() == nullptr) continue;
-    if (span.allocation()->is_imaginary()) fail(Status::kInvalidArgument, "memory from a dry run holds no data");
-    for (const Use& use :
-         span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, &stream)) {
+  for (const Access& access : accesses) {
+    Allocation* allocation = access.span.allocation();
+    if (allocation == nullptr) continue;
+    if (allocation->is_imaginary()) fail(Status::kInvalidArgument, "memory from a dry run holds no data");
+    for (const Use& use : allocation->uses().conflicts(access.extent(), access.mode, &stream))
       stream.wait_for(*use.stream, use.tick);
-    }
+    allocation->order_after_creation(stream);
   }
   if (length == Length::kLong) stream.mark_if_needed();
 }
@@ -17,10 +17,9 @@ void acquire(Stream& stream, std::span<const Access> accesses, Length length) {
 void record(Stream& stream, std::span<const Access> accesses) noexcept {
   const Tick tick = stream.advance();
   const bool recorded = succeeds([&] {
-    for (const auto& [span, mode] : accesses) {
-      if (span.allocation() == nullptr) continue;
-      span.allocation()->uses().record(
-          {span.offset(), span.offset() + span.size(), mode, stream.shared_from_this(), tick});
+    for (const Access& access : accesses) {
+      if (Allocation* allocation = access.span.allocation())
+        allocation->uses().record({access.extent(), access.mode, stream.shared_from_this(), tick});
     }
   });
   // Work that the list has no room for must not be in flight.

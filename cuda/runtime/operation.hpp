@@ -12,10 +12,13 @@ namespace zks {
 struct Access {
   const Span& span;
   Mode mode;
+  Stride stride{};
+
+  Extent extent() const { return {span.offset(), span.offset() + span.size(), stride}; }
 };
 
-inline Access reads(const Span& span) { return {span, Mode::kRead}; }
-inline Access writes(const Span& span) { return {span, Mode::kWrite}; }
+inline Access reads(const Span& span, Stride stride = {}) { return {span, Mode::kRead, stride}; }
+inline Access writes(const Span& span, Stride stride = {}) { return {span, Mode::kWrite, stride}; }
 
 // Long work gets a mark before it (see Stream::mark). Short work makes no event call.
 enum class Length : uint8_t { kShort, kLong };

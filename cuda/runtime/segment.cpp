@@ -1,6 +1,7 @@
 #include "runtime/segment.hpp"
 
 #include <bit>
+#include <optional>
 
 #include "runtime/transfer.hpp"
 
@@ -25,9 +26,12 @@ Segment::Segment(StreamSet streams, std::span<const Part> parts) : taken_(parts.
 }
 
 Segment::~Segment() {
-  for (const auto& buffer : buffers_) {
-    succeeds([&] { buffer->allocation().await_host_access(0, buffer->allocation().size(), Mode::kWrite); });
-  }
+  succeeds([&] { await_work(); });
+}
+
+void Segment::await_work() const {
+  for (const auto& buffer : buffers_)
+    buffer->allocation().await_host_access(0, buffer->allocation().size(), Mode::kWrite);
 }
 
 Span Segment::contents(size_t member) {
@@ -65,11 +69,15 @@ Span Segment::resolve(GlobalPointer pointer, size_t bytes) const {
 }
 
 GlobalPointer Segment::locate(const void* address) const {
+  std::optional<GlobalPointer> at_an_end;
   for (size_t member = 0; member < buffers_.size(); ++member) {
     const Allocation& allocation = buffers_[member]->allocation();
     const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(allocation.address());
     if (offset < allocation.size()) return {member, offset};
+    if (offset == allocation.size() && offset != 0) at_an_end = {member, offset};
   }
+  // An empty tail is there, unless another member starts there.
+  if (at_an_end) return *at_an_end;
   fail(Status::kInvalidArgument, "address ", address, " is not inside the segment");
 }
 

@@ -29,6 +29,8 @@ class Segment {
   Segment& operator=(const Segment&) = delete;
   ~Segment();
 
+  void await_work() const;
+
   // The whole of a member's memory, as long as nothing has been allocated from it.
   Span contents(size_t member);
 

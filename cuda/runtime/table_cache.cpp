@@ -10,45 +10,50 @@ namespace {
 // Bounds the search, and the overhead of a caller who uses a new coset in every call.
 constexpr size_t kMaxTables = 128;
 
+bool bring_to_front(CachedTables& tables, const std::string& key) {
+  const auto found = std::ranges::find(tables, key, &CachedTable::key);
+  if (found == tables.end()) return false;
+  tables.splice(tables.begin(), tables, found);
+  return true;
+}
+
 }  // namespace
 
 Span TableCache::get(const std::string& key, size_t bytes, const std::function<void(const Span&)>& build) {
   {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(entries_, key, &Entry::key);
-    if (found != entries_.end()) {
-      entries_.splice(entries_.begin(), entries_, found);
-      return Span(found->table);
-    }
+    if (bring_to_front(tables_, key)) return Span(tables_.front().memory);
   }
-  if (DryRun* dry_run = DryRun::active()) {
-    std::shared_ptr<Allocation>& imagined = dry_run->table(this, key);
-    if (!imagined) imagined = Allocation::allocate(*home(), MemoryKind::kDevice, bytes);
-    return Span(imagined);
-  }
+  CachedTables* imagined = DryRun::active() != nullptr ? &DryRun::active()->tables(this) : nullptr;
+  if (imagined != nullptr && bring_to_front(*imagined, key)) return Span(imagined->front().memory);
   // Built without the lock: allocating may clear the cache. Two threads may then build the same table, and both work.
-  const std::shared_ptr<Allocation> table = Allocation::allocate(*home(), MemoryKind::kDevice, bytes);
-  build(Span(table));
+  const std::shared_ptr<Allocation> memory = Allocation::allocate(*home(), MemoryKind::kDevice, bytes);
+  if (imagined == nullptr) build(Span(memory));
 
-  std::list<Entry> dropped;
+  CachedTables dropped;
   const std::lock_guard lock(mutex_);
+  dropped = keep(imagined != nullptr ? *imagined : tables_, {key, memory});
+  return Span(memory);
+}
+
+CachedTables TableCache::keep(CachedTables& tables, CachedTable added) const {
   size_t room = std::min(device_.properties().memory_bytes, device_.usage().limit) / 4;
-  if (bytes <= room && std::ranges::find(entries_, key, &Entry::key) == entries_.end())
-    entries_.push_front({key, table});
-  auto kept_end = entries_.begin();
-  for (size_t kept = 0; kept_end != entries_.end() && kept < kMaxTables && kept_end->table->size() <= room; ++kept) {
-    room -= kept_end++->table->size();
+  if (added.memory->size() <= room && !bring_to_front(tables, added.key)) tables.push_front(std::move(added));
+  auto kept_end = tables.begin();
+  for (size_t kept = 0; kept_end != tables.end() && kept < kMaxTables && kept_end->memory->size() <= room; ++kept) {
+    room -= kept_end++->memory->size();
   }
-  dropped.splice(dropped.begin(), entries_, kept_end, entries_.end());
-  return Span(table);
+  CachedTables dropped;
+  dropped.splice(dropped.begin(), tables, kept_end, tables.end());
+  return dropped;
 }
 
 void TableCache::clear() {
   std::shared_ptr<Stream> home;
-  std::list<Entry> dropped;
+  CachedTables dropped;
   const std::lock_guard lock(mutex_);
   home.swap(home_);
-  dropped.swap(entries_);
+  dropped.swap(tables_);
 }
 
 std::shared_ptr<Stream> TableCache::home() {

@@ -14,6 +14,14 @@ class Device;
 class Span;
 class Stream;
 
+struct CachedTable {
+  std::string key;
+  std::shared_ptr<Allocation> memory;
+};
+
+// Most recently used first.
+using CachedTables = std::list<CachedTable>;
+
 // Holds at most a quarter of the device's memory or of its limit, dropping the least recently used table first.
 // Dropping a table that is in use is safe: its memory is freed after that work. Thread-safe.
 class TableCache {
@@ -29,15 +37,12 @@ class TableCache {
   std::shared_ptr<Stream> home();
 
  private:
-  struct Entry {
-    std::string key;
-    std::shared_ptr<Allocation> table;
-  };
+  // Adds a table, and returns those that no longer fit.
+  CachedTables keep(CachedTables& tables, CachedTable added) const;
 
   Device& device_;
   std::mutex mutex_;
-  // Most recently used first.
-  std::list<Entry> entries_;
+  CachedTables tables_;
   std::shared_ptr<Stream> home_;
 };
 

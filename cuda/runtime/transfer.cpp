@@ -71,6 +71,12 @@ void copy_past_cache(std::byte* to, const std::byte* from, Rect rect) {
   copy_rect(to, from, rect);
 }
 
+Stride stride_of(size_t width, size_t pitch) { return pitch > width ? Stride{width, pitch} : Stride{}; }
+
+// The two sides of a copy.
+Access target(const Span& to, Rect rect) { return writes(to, stride_of(rect.width, rect.to_pitch)); }
+Access source(const Span& from, Rect rect) { return reads(from, stride_of(rect.width, rect.from_pitch)); }
+
 using PieceHandler = std::function<void(const Piece&, StagingRing::Lease&)>;
 
 void for_each_piece(Stream& stream, const Pieces& pieces, size_t threads, const PieceHandler& handle) {
@@ -82,7 +88,7 @@ void for_each_piece(Stream& stream, const Pieces& pieces, size_t threads, const 
 
 void stage_in(Stream& stream, const Span& to, Rect rect, size_t item_bytes,
               const std::function<void(const Piece&, std::byte*)>& produce) {
-  ordered(stream, {writes(to)}, Length::kLong, [&] {
+  ordered(stream, {target(to, rect)}, Length::kLong, [&] {
     for_each_piece(stream, Pieces(rect, item_bytes), Pieces::threads(), [&](const Piece& piece, auto& slot) {
       produce(piece, slot.address());
       slot.copy(stream, to.address() + piece.offset(rect.to_pitch), slot.address(),
@@ -93,7 +99,7 @@ void stage_in(Stream& stream, const Span& to, Rect rect, size_t item_bytes,
 
 void stage_out(Stream& stream, const Span& from, Rect rect, size_t item_bytes,
                const std::function<void(const Piece&, std::byte*)>& consume) {
-  ordered(stream, {reads(from)}, Length::kShort, [&] {
+  ordered(stream, {source(from, rect)}, Length::kShort, [&] {
     const Pieces pieces(rect, item_bytes);
     // Waiting for a long computation with every slot in hand would stall other threads' transfers.
     if (pieces.size() > 1) stream.synchronize(stream.advance());
@@ -108,8 +114,8 @@ void stage_out(Stream& stream, const Span& from, Rect rect, size_t item_bytes,
 
 // Between devices that are not peers. Each side runs on a stream of its own device.
 void copy_through_host(Stream& receiver, Stream& sender, const Span& to, const Span& from, Rect rect) {
-  ordered(sender, {reads(from)}, Length::kLong, [&] {
-    ordered(receiver, {writes(to)}, Length::kLong, [&] {
+  ordered(sender, {source(from, rect)}, Length::kLong, [&] {
+    ordered(receiver, {target(to, rect)}, Length::kLong, [&] {
       for_each_piece(receiver, Pieces(rect, 1), 1, [&](const Piece& piece, auto& slot) {
         slot.copy(sender, slot.address(), from.address() + piece.offset(rect.from_pitch),
                   {piece.width, piece.rows, piece.width, rect.from_pitch});
@@ -151,7 +157,7 @@ void copy_rows(Stream& stream, const Span& to, const Span& from, Rect rect) {
   } else if (reach(stream.device(), to) == Reach::kNone) {
     copy_through_host(to.allocation()->home().inbound(), stream, to, from, rect);
   } else {
-    ordered(stream, {reads(from), writes(to)}, length_for(rect.width * rect.rows),
+    ordered(stream, {source(from, rect), target(to, rect)}, length_for(rect.width * rect.rows),
             [&] { stream.driver().copy(stream.ref(), to.address(), from.address(), rect); });
   }
 }
@@ -231,7 +237,7 @@ void await_host_access(const Span& span, Mode mode) {
 
 bool is_ready_for_host(const Span& span, Mode mode) {
   return std::ranges::all_of(
-      span.allocation()->uses().conflicts(span.offset(), span.offset() + span.size(), mode, nullptr),
+      span.allocation()->uses().conflicts({span.offset(), span.offset() + span.size()}, mode, nullptr),
       [](const Use& use) { return use.stream->has_reached(use.tick); });
 }
 

@@ -10,11 +10,11 @@ constexpr size_t kMergeAbove = 96;
 
 }  // namespace
 
-std::vector<Use> UseList::conflicts(size_t begin, size_t end, Mode mode, const Stream* except) const {
+std::vector<Use> UseList::conflicts(const Extent& extent, Mode mode, const Stream* except) const {
   std::vector<Use> found;
   const std::lock_guard lock(mutex_);
   for (const Use& use : uses_) {
-    const bool clashes = use.begin < end && begin < use.end && (mode == Mode::kWrite || use.mode == Mode::kWrite);
+    const bool clashes = (mode == Mode::kWrite || use.mode == Mode::kWrite) && use.extent.may_overlap(extent);
     if (clashes && use.stream.get() != except && !use.stream->known_to_have_reached(use.tick)) found.push_back(use);
   }
   return found;
@@ -23,11 +23,10 @@ std::vector<Use> UseList::conflicts(size_t begin, size_t end, Mode mode, const S
 void UseList::record(Use use) {
   const std::lock_guard lock(mutex_);
   std::erase_if(uses_, [&](const Use& old) {
-    const bool covered = use.begin <= old.begin && old.end <= use.end;
     // Readers on other streams are not ordered with this one, and two threads may record one stream's out of order.
     const bool follows =
         use.mode == Mode::kWrite || (old.mode == Mode::kRead && old.stream == use.stream && old.tick <= use.tick);
-    return (covered && follows) || old.stream->known_to_have_reached(old.tick);
+    return (follows && use.extent.covers(old.extent)) || old.stream->known_to_have_reached(old.tick);
   });
   uses_.push_back(std::move(use));
   if (uses_.size() > kMergeAbove) merge();
@@ -47,8 +46,8 @@ void UseList::merge() {
     if (same == merged.end()) {
       merged.push_back(use);
     } else {
-      *same = {std::min(same->begin, use.begin), std::max(same->end, use.end), use.mode, use.stream,
-               std::max(same->tick, use.tick)};
+      same->extent = {std::min(same->extent.begin, use.extent.begin), std::max(same->extent.end, use.extent.end)};
+      same->tick = std::max(same->tick, use.tick);
     }
   }
   std::erase_if(merged, [](const Use& use) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/extent.hpp"
 #include "runtime/stream.hpp"
 
 namespace zks {
@@ -12,8 +13,7 @@ namespace zks {
 enum class Mode : uint8_t { kRead, kWrite };
 
 struct Use {
-  size_t begin;
-  size_t end;
+  Extent extent;
   Mode mode;
   std::shared_ptr<Stream> stream;
   Tick tick;
@@ -23,7 +23,7 @@ struct Use {
 class UseList {
  public:
   // The unfinished uses that an access must come after, leaving out those of `except`.
-  std::vector<Use> conflicts(size_t begin, size_t end, Mode mode, const Stream* except) const;
+  std::vector<Use> conflicts(const Extent& extent, Mode mode, const Stream* except) const;
 
   // The use must already be ordered after its conflicts.
   void record(Use use);

@@ -123,8 +123,10 @@ void divide_by_linear(Stream& stream, FieldId field, const Span& quotient, const
     if (!remainder.empty()) check_result(stream, remainder, sizeof(F), "remainder");
     check_disjoint(quotient, "output", remainder, "remainder");
     HornerLevels<F> levels(stream, coefficients, checked_element<F>(point, "point"));
-    levels.divide(quotient);
-    if (!remainder.empty()) copy(stream, remainder, levels.total());
+    overwriting_input([&] {
+      levels.divide(quotient);
+      if (!remainder.empty()) copy(stream, remainder, levels.total());
+    });
   });
 }
 

@@ -193,6 +193,10 @@ enum { ZKS_REACH_LOCAL = 0, ZKS_REACH_PEER = 1, ZKS_REACH_BUS = 2, ZKS_REACH_MIG
 /* How the stream's device gets at the memory. */
 ZKS_API zks_status zks_span_reach(zks_stream stream, zks_span memory, zks_reach* reach);
 
+/* The data in the memory of the stream's device. If it is there already, `available` is the source and `copy` is zero;
+ * otherwise `copy` is a new buffer, for the caller to destroy. */
+ZKS_API zks_status zks_make_available(zks_stream stream, zks_span source, zks_buffer* copy, zks_span* available);
+
 /* Device and managed memory that the library holds on one device, counted from the call that allocates it to the call
  * that frees it. Cached twiddles are included. */
 typedef struct zks_memory_usage {
@@ -220,7 +224,10 @@ enum {
 ZKS_API zks_status zks_set_wiping(zks_wiping wiping);
 
 /* Between these two, the calling thread's calls are checked and their memory is counted, but nothing is allocated, run
- * or written, and results are meaningless. peaks[i] becomes the most extra bytes needed on the device of stream i. */
+ * or written, and results are meaningless. peaks[i] becomes the most extra bytes needed on the device of stream i.
+ * Destroying, pinning, trimming and settings take real effect. zks_work_begin, allocating from a real segment and
+ * waiting for a real pending MSM are ZKS_UNSUPPORTED. zks_dry_run_end ends the dry run even if it rejects its
+ * arguments. */
 ZKS_API zks_status zks_dry_run_begin(void);
 ZKS_API zks_status zks_dry_run_end(zks_streams streams, size_t* peaks);
 ZKS_API zks_status zks_dry_run_is_active(uint32_t* active);
@@ -551,7 +558,7 @@ typedef struct zks_msm_request {
   zks_spans scalars;
   /* The number of MSMs. */
   size_t batch;
-  /* Bytes for each stream. Zero means just under 4 GiB, or 250 bytes a point if that is more. */
+  /* Bytes for each stream. Zero means just under 4 GiB for each device, or 250 bytes a point if that is more. */
   size_t scratch_limit;
   zks_sharing sharing;
   uint32_t reserved;

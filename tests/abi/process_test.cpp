@@ -84,6 +84,8 @@ TEST_P(Process, AForkedChildIsToldToRestartAndTheParentGoesOn) {
       require(std::string(zks_last_error()).find("forked") != std::string::npos);
       require(zks_buffer_destroy(busy.buffer) == ZKS_MUST_RESTART);
       require(zks_element_from_u64(ZKS_FIELD_BN254, 1, &element) == ZKS_OK);
+      uint8_t bytes[32] = {};
+      require(zks_elements_to_bytes(ZKS_FIELD_BN254, ZKS_BIG_ENDIAN, bytes, &element, 32) == ZKS_OK && bytes[31] == 1);
       leave();
     }
     int status = -1;

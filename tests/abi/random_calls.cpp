@@ -136,6 +136,10 @@ class Caller {
          [&] { CALL(zks_fill, a_.stream(), a_.span(), a_.below(256)); },
          [&] { CALL(zks_prefetch, a_.stream(), a_.span(), a_.one_of(2)); },
          [&] { CALL(zks_host_access, a_.span(), a_.one_of(2)); },
+         [&] {
+           if (CALL(zks_make_available, a_.stream(), a_.span(), &made, &memory) && made.id != 0)
+             keep(buffers_, made.id, memory);
+         },
          [&] { CALL(zks_span_reach, a_.stream(), a_.span(), a_.pointer<zks_reach>()); }});
   }
 

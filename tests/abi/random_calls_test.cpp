@@ -26,6 +26,26 @@ TEST(AbiAdoption, RefusesUnknownDevicesAndANullHandle) {
   EXPECT_EQ(zks_stream_adopt(0, nullptr, nullptr), ZKS_INVALID_ARGUMENT);
 }
 
+TEST(AbiAvailability, CopiesOnlyWhatIsElsewhere) {
+  const int32_t ordinals[] = {0, 1};
+  zks_stream streams[2] = {};
+  ASSERT_EQ(zks_streams_create(ZKS_BACKEND_CPU, ordinals, 2, streams), ZKS_OK);
+  uint32_t value = 7;
+  const zks_span on_host{&value, sizeof(value), ZKS_MEMORY_HOST};
+  zks_buffer copies[3] = {};
+  zks_span spans[3] = {};
+  ASSERT_EQ(zks_make_available(streams[0], on_host, &copies[0], &spans[0]), ZKS_OK);
+  ASSERT_EQ(zks_make_available(streams[0], spans[0], &copies[1], &spans[1]), ZKS_OK);
+  ASSERT_EQ(zks_make_available(streams[1], spans[1], &copies[2], &spans[2]), ZKS_OK);
+  EXPECT_TRUE(copies[1].id == 0 && spans[1].address == spans[0].address);
+  EXPECT_NE(spans[2].address, spans[0].address);
+  value = 0;
+  ASSERT_EQ(zks_copy(streams[1], on_host, spans[2]), ZKS_OK);
+  EXPECT_EQ(value, 7U);
+  EXPECT_EQ(zks_buffer_destroy(copies[0]) | zks_buffer_destroy(copies[2]), ZKS_OK);
+  EXPECT_EQ(zks_stream_destroy(streams[0]) | zks_stream_destroy(streams[1]), ZKS_OK);
+}
+
 TEST(AbiVersion, AStructFromANewerHeaderWorksUnlessItAsksForSomethingNew) {
   struct {
     zks_ntt_plan known;

@@ -39,6 +39,7 @@ TEST(Overlap, CollectivesDoNotSerialiseDevices) {
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { all_to_all(shards, others); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { all_gather(others, replicas); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { gather(others, {}, whole); }));
+  EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { gather(others, {1, Distribution::kCyclic}, whole); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { broadcast(whole, replicas); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { scatter(host(data), {}, shards); }));
   IndexList list(std::vector<size_t>{3, 0, 2, 1}, 4, IndexList::Role::kSources);
@@ -48,6 +49,23 @@ TEST(Overlap, CollectivesDoNotSerialiseDevices) {
     copy(*set[1], shards[1], shards[0]);
     copy(*set[2], shards[2], shards[1]);
   }));
+}
+
+// The first shard's bytes start before the second's and end after them, but do not include them.
+TEST(Overlap, AReaderWaitsForEveryLaneOfACyclicGather) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0, 0, 0});
+  const std::vector<Span> shards = even_shards(StreamSet(set).first(2), 5, 1);
+  const Span whole = Span::allocate(*set[2], 5);
+  const auto& graph = strict.driver().graph();
+  size_t second_lane = 0;
+  // As when the second lane's thread comes and goes while the first is staging.
+  ordered(*set[0], {writes(whole, {1, 2})}, Length::kLong, [&] {
+    copy(*set[1], whole.from(1), shards[1], {1, 2, 2, 1});
+    second_lane = graph.size() - 1;
+  });
+  copy(*set[2], Span::allocate(*set[2], 5), whole);
+  EXPECT_TRUE(strict.driver().is_ordered(second_lane, graph.size() - 1));
 }
 
 TEST(Overlap, ShardedKernelsDoNotSerialiseDevices) {
@@ -123,6 +141,11 @@ TEST(Overlap, HostDataMovesBehindTheArithmetic) {
   set[0]->device().trim();
   tables_for(*set[0], plan.domain, Direction::kForward, Network::kCooleyTukey);
   EXPECT_TRUE(overlaps_a_transfer(strict, in_place));
+  set[0]->synchronize();
+  NttPlan by_rows = plan;
+  by_rows.layout.major = Major::kRow;
+  const Span matrix(Allocation::allocate(*set[0], MemoryKind::kPinned, zeros.size()));
+  EXPECT_TRUE(overlaps_a_transfer(strict, [&] { transform(set, by_rows, Direction::kForward, matrix, matrix); }));
 }
 
 TEST(Overlap, AnyListOfUnlikeDevicesGivesOneAnswer) {

@@ -373,6 +373,16 @@ TEST(StrictMsm, RunsInChunksWhenMemoryIsShortAndFailsOnlyBelowTheSmallest) {
   EXPECT_TRUE(fails([&] { run(set, kBn254G1, points, scalars); }, Status::kOutOfMemory));
 }
 
+TEST(StrictMsm, StreamsOnOneDeviceShareTheDefaultScratch) {
+  Strict strict({.devices = 1, .memory_bytes = size_t{80} << 30});
+  const CudaStreams set = strict.streams(std::vector<int>(8, 0));
+  DryRun::begin();
+  const Span points = Span::allocate(*set[0], size_t{128} << 24);
+  const Span scalars = Span::allocate(*set[0], kScalar << 24);
+  PendingMsm(set, {.group = GroupId{102}, .points = points, .scalars = {&scalars, 1}});
+  EXPECT_LT(DryRun::end()->peak(set[0]->device()) - points.size() - scalars.size(), size_t{4} << 30);
+}
+
 TEST(StrictMsm, StartingWithDeviceInputsRunsNothing) {
   Strict strict;
   const CudaStreams set = strict.streams({0});
@@ -384,6 +394,8 @@ TEST(StrictMsm, StartingWithDeviceInputsRunsNothing) {
   const size_t first = strict.driver().graph().size();
   const PendingMsm pending(set, request);
   EXPECT_FALSE(strict.driver().graph()[first].done);
+  EXPECT_FALSE(pending.is_done());
+  EXPECT_FALSE(set[0]->record_timed_event()->is_done());
   fill(*strict.streams({0})[0], on_device, 0);
   const Data result(64);
   pending.wait(host(result));

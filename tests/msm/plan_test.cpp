@@ -6,7 +6,7 @@
 namespace zks::test {
 namespace {
 
-constexpr MsmMachine kH100{Backend::kCuda, 132};
+constexpr MsmMachine kH100{Backend::kCuda, 132, 227 << 10};
 
 void check_plan(const MsmShape& shape, MsmMachine machine) {
   const size_t budget = default_scratch_budget(shape.length);
@@ -23,7 +23,7 @@ void check_plan(const MsmShape& shape, MsmMachine machine) {
 TEST(MsmPlan, IndexesAndTheSortFitAtEverySize) {
   for (uint32_t log_length = 0; log_length <= 32; ++log_length) {
     for (const size_t point_bytes : {64, 192}) {
-      for (const MsmMachine machine : {kH100, MsmMachine{Backend::kCuda, 40}}) {
+      for (const MsmMachine machine : {kH100, MsmMachine{Backend::kCuda, 40, 64 << 10}}) {
         SCOPED_TRACE(log_length);
         check_plan({255, point_bytes, pow2(log_length), 1}, machine);
         check_plan({253, point_bytes, pow2(log_length) + 1, 5000, 1, true, true, true, true}, machine);

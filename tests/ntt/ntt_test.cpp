@@ -270,5 +270,20 @@ TEST(StrictNtt, DataOnADeviceOutsideTheSetIsAnError) {
       Status::kWrongDevice, {"device 0"}));
 }
 
+TEST(StrictNtt, HostDataGoesInNarrowerGroupsOnACardThatIsNearlyFull) {
+  Strict strict({.memory_bytes = 4 << 20});
+  const CudaStreams set = strict.streams({0});
+  const Span ballast = Span::allocate(*set[0], (4 << 20) - (64 << 10));
+  const Domain domain = Domain::standard(kBabyBear, 10);
+  const Data column = random_elements(kBabyBear, 1, 1 << 10);
+  const Data batch = joined(std::vector(64, column));
+  transform(set, {domain, {}, {.columns = 64}}, Direction::kForward, host(batch), host(batch));
+  EXPECT_TRUE(same(batch, joined(std::vector(64, reference_ntt(kBabyBear, column, domain.shift)))));
+  const Span rest = Span::allocate(*set[0], 62 << 10);
+  EXPECT_TRUE(
+      fails([&] { transform(set, {domain, {}, {.columns = 64}}, Direction::kForward, host(batch), host(batch)); },
+            Status::kOutOfMemory));
+}
+
 }  // namespace
 }  // namespace zks::test

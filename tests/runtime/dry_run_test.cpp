@@ -75,6 +75,19 @@ TEST_P(DryRuns, PredictThePeakOfEveryOperation) {
   });
 }
 
+TEST_P(DryRuns, CountWhatStaysBetweenCallsOnceAndWithinItsBound) {
+  const CudaStreams set = streams(1);
+  const Span words = upload(*set[0], Data(8 << 10));
+  check_prediction(set, [&] {
+    IndexList list(std::vector<size_t>(1 << 10), 1 << 10, IndexList::Role::kSources);
+    const std::vector<Span> shards = even_shards(set, 1 << 10, 8);
+    for (int i = 0; i < 2; ++i) scatter_indexed(words, list, 8, shards);
+  });
+  check_prediction(set, [&] {
+    for (int i = 0; i < 200; ++i) set[0]->device().cache().get(std::to_string(i), 256, [](const Span&) {});
+  });
+}
+
 // Zeros keep megabytes of input quick, and plans do not depend on the values.
 TEST_P(DryRuns, PredictBatchesTablesAndChunksOfSeveralMegabytes) {
   constexpr size_t kLength = 1 << 17;

@@ -88,6 +88,27 @@ TEST(Faults, InAnExtensionAndAQuotient) {
 }
 
 // A caller who is told of a lack of memory may try again with the same data.
+void retried(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    if (error.status() != Status::kOutOfMemory) throw;
+    call();
+  }
+}
+
+TEST(Faults, ALackOfMemoryLeavesAPolynomialThatIsDividedInPlace) {
+  const Data x_squared = joined({Data(8), Data(8), {1, 0, 0, 0, 0, 0, 0, 0}});
+  const Data x_and_no_remainder = joined({Data(8), {1, 0, 0, 0, 0, 0, 0, 0}, Data(16)});
+  sweep(x_squared, x_and_no_remainder, [&](StreamSet set, const Span& input) {
+    const Span poly = Span::allocate(*set[1], input.size());
+    copy(*set[1], poly, input);
+    const Data remainder(8, 1);
+    retried([&] { divide_by_linear(*set[1], kGoldilocks, poly, poly, {}, host(remainder)); });
+    return joined({download(poly), remainder});
+  });
+}
+
 TEST(Faults, ALackOfMemoryLeavesDataThatIsTransformedInPlace) {
   const Domain domain = Domain::standard(kBabyBear, 4);
   const Data coefficients = random_elements(kBabyBear, 1, 16);
@@ -96,14 +117,6 @@ TEST(Faults, ALackOfMemoryLeavesDataThatIsTransformedInPlace) {
     const std::vector<Span> shards = even_shards(set, 16, 4);
     scatter(input, {}, shards);
     const Data on_host = coefficients;
-    const auto retried = [](const std::function<void()>& call) {
-      try {
-        call();
-      } catch (const Error& error) {
-        if (error.status() != Status::kOutOfMemory) throw;
-        call();
-      }
-    };
     retried([&] { transform_sharded({domain, Direction::kForward, {}, Order::kNatural, 2}, shards); });
     retried([&] { transform(set, {domain, {}, {}}, Direction::kForward, host(on_host), host(on_host)); });
     return joined({gathered(shards), on_host});
@@ -127,6 +140,39 @@ TEST(Faults, InEachCollective) {
     all_gather(shards, wholes);
     broadcast(wholes[1], replicas);
     return gathered(replicas);
+  });
+}
+
+TEST(Faults, InCyclicAndIndexedMovesToAndFromTheHost) {
+  sweep({1, 2, 3, 4, 5}, {2, 1, 4, 3, 5}, [&](StreamSet set, const Span& input) {
+    IndexList list(std::vector<size_t>{4, 3, 2, 1, 0}, 5, IndexList::Role::kDestinations);
+    const std::vector<Span> shards = even_shards(set, 5, 1);
+    const Span whole = Span::allocate(*set[0], 5);
+    const Data on_host(5);
+    scatter(input, {1, Distribution::kCyclic}, shards);   // 1 3 5 | 2 4
+    gather_indexed(shards, list, 1, host(on_host));       // 4 2 5 3 1
+    copy(*set[1], host(on_host).slice(0, 2), shards[1]);  // 2 4 5 3 1
+    scatter_indexed(host(on_host), list, 1, shards);      // 1 3 5 | 4 2
+    copy(*set[0], shards[0].slice(0, 2), host(on_host).slice(0, 2));
+    copy(*set[1], shards[1], host(Data{1, 3}));  // 2 4 5 | 1 3
+    gather(shards, {1, Distribution::kCyclic}, whole);
+    return download(whole);
+  });
+}
+
+TEST(Faults, InABatchOfMsmsOnHostInputs) {
+  const Data points = random_points(kBn254G1, 1, 2);
+  const Data scalars = random_bytes(2, 4 * sizeof(U256));
+  const Data expected = joined(
+      {reference_msm(kBn254G1, points, part(scalars, 0, 64)), reference_msm(kBn254G1, points, part(scalars, 64, 64))});
+  sweep(scalars, expected, [&](StreamSet set, const Span& /*input*/) {
+    const Span on_host = host(scalars);
+    Data sums(128);
+    PendingMsm(
+        set,
+        {.group = kBn254G1, .points = host(points), .scalars = {&on_host, 1}, .form = ScalarForm::kPlain, .batch = 2})
+        .wait(host(sums));
+    return sums;
   });
 }
 

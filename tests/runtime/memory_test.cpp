@@ -111,6 +111,7 @@ TEST_P(Memory, ASegmentKeepsAdoptedDataUntilItAllocates) {
       const GlobalPointer pointer = segment.locate(aligned.address());
       EXPECT_EQ(std::pair(pointer.member, pointer.offset), std::pair(last, size_t{128}));
       EXPECT_EQ(segment.resolve(pointer, 64).address(), aligned.address());
+      EXPECT_EQ(segment.locate(segment.resolve({last, 4096}, 0).address()).offset % 4096, 0U);
       EXPECT_EQ(&segment.device(last), &set.back()->device());
       EXPECT_TRUE(fails([&] { segment.contents(last); }, Status::kInvalidArgument));
       EXPECT_TRUE(fails([&] { segment.allocate(last, 4000, 1); }, Status::kOutOfMemory, {"4000"}));
@@ -146,9 +147,22 @@ TEST(StrictMemory, ManagedMemoryIsRefusedWhereItCouldHang) {
   const Span half = Span::allocate(*set[0], 1 << 19);
   EXPECT_TRUE(fails([&] { Allocation::allocate(*set[0], MemoryKind::kManaged, (1 << 19) + 1); }, Status::kOutOfMemory,
                     {"free"}));
+  // Untouched, so the driver does not count it.
+  const Span managed(Allocation::allocate(*set[0], MemoryKind::kManaged, 1 << 19));
+  EXPECT_TRUE(fails([&] { Allocation::allocate(*set[0], MemoryKind::kManaged, 1); }, Status::kOutOfMemory, {"free"}));
   Strict old({.concurrent_managed_access = false});
   EXPECT_TRUE(
       fails([&] { Allocation::allocate(*old.streams({0})[0], MemoryKind::kManaged, 1); }, Status::kUnsupported));
+}
+
+TEST(StrictMemory, OnlyManagedMemoryIsPrefetchedAndToTheSideAsked) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  for (const MemoryKind kind : {MemoryKind::kPinned, MemoryKind::kManaged}) {
+    const Span shared(Allocation::allocate(*set[0], kind, 8));
+    for (const Side side : {Side::kDevice, Side::kHost}) prefetch(*set[0], shared, side);
+  }
+  EXPECT_EQ(strict.driver().prefetches(), std::vector({Side::kDevice, Side::kHost}));
 }
 
 TEST(StrictMemory, FreesInFlightAreDrainedBeforeMemoryRunsOut) {

@@ -208,8 +208,9 @@ void StrictDriver::unpin(int /*device*/, void* address) {
   EXPECT_EQ(pinned_.erase(static_cast<std::byte*>(address)), 1U) << "not pinned";
 }
 
-void StrictDriver::prefetch(StreamRef stream, const void* address, size_t bytes, Side /*side*/) {
+void StrictDriver::prefetch(StreamRef stream, const void* address, size_t bytes, Side side) {
   const auto lock = enter();
+  prefetches_.push_back(side);
   check_reachable(nodes_[push(stream, Work::kCopy, nullptr)], address, bytes);
 }
 

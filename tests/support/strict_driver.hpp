@@ -52,6 +52,7 @@ class StrictDriver final : public Driver {
   bool disarm();
 
   size_t event_calls() const { return event_calls_; }
+  const std::vector<Side>& prefetches() const { return prefetches_; }
   size_t device_blocks() const { return blocks_.size(); }
   size_t pinned_bytes() const;
   // Blocks of any kind that were not all zeros when they were released, and pinned ones that are not now.
@@ -141,6 +142,7 @@ class StrictDriver final : public Driver {
   std::set<std::pair<int, int>> peers_;
   int mapped_for_ = -1;
   size_t event_calls_ = 0;
+  std::vector<Side> prefetches_;
   size_t released_with_data_ = 0;
   size_t calls_to_failure_ = kNone;
   Status failure_ = Status::kDeviceFailure;

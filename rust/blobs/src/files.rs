@@ -40,6 +40,7 @@ pub fn lagrange_points(contents: &[u8]) -> Result<Vec<(usize, G1Affine)>, String
             lines.len().saturating_sub(2)
         )
     })?;
+    check_complete(&lines)?;
     let read = |(number, line): &(usize, String)| {
         let mut bytes = [0; 48];
         hex::decode_to_slice(without_prefix(line), &mut bytes)
@@ -49,6 +50,21 @@ pub fn lagrange_points(contents: &[u8]) -> Result<Vec<(usize, G1Affine)>, String
     };
     // Collected in two steps, so that the error is the first in the file.
     points.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// The G2 points follow, and in newer files the monomial G1 points. They are not needed, but a cut file is a bad sign.
+fn check_complete(lines: &[(usize, String)]) -> Result<(), String> {
+    let (number, count) = &lines[1];
+    let g2_points: u16 = count.parse().map_err(|_| format!("line {number} should be the number of G2 points"))?;
+    let (g2_points, rest) = (usize::from(g2_points), lines.len() - 2 - BLOB_ELEMENTS);
+    if rest == g2_points || rest == g2_points + BLOB_ELEMENTS {
+        return Ok(());
+    }
+    Err(format!(
+        "it ends at line {}, {rest} lines after the Lagrange points; {g2_points} or {} should follow them",
+        lines[lines.len() - 1].0,
+        g2_points + BLOB_ELEMENTS
+    ))
 }
 
 fn hex_blob(contents: &[u8]) -> Result<Vec<u8>, String> {

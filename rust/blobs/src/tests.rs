@@ -12,7 +12,7 @@ use crate::files::{self, BLOB_BYTES, BLOB_ELEMENTS};
 on_every_backend!(commitments_and_cells_equal_c_kzgs);
 
 /// The mainnet setup as its file has it, from the copy that c-kzg has built in: a blob with a single one commits to one
-/// Lagrange point.
+/// Lagrange point. The G2 points, which are only counted, are placeholders.
 static SETUP: LazyLock<String> = LazyLock::new(|| {
     use rayon::prelude::*;
     let line = |index: usize| {
@@ -21,7 +21,8 @@ static SETUP: LazyLock<String> = LazyLock::new(|| {
         ethereum_kzg_settings(0).blob_to_kzg_commitment(&Blob::from_bytes(&blob).unwrap()).unwrap().as_hex_string()
             + "\r\n"
     };
-    format!("4096\r\n65\r\n{}", (0..BLOB_ELEMENTS).into_par_iter().map(line).collect::<String>())
+    let g2_points = format!("c0{}\r\n", "00".repeat(95)).repeat(65);
+    format!("4096\r\n65\r\n{}{g2_points}", (0..BLOB_ELEMENTS).into_par_iter().map(line).collect::<String>())
 });
 
 fn blob_bytes(seed: u64) -> Vec<u8> {
@@ -75,6 +76,9 @@ fn bad_files_name_the_position() {
     let error =
         |lines: &[String]| Kzg::new(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().unwrap().to_string();
     assert!(error(&lines[..100]).contains("line 100, after 98"));
+    assert!(error(&lines[..4100]).contains("line 4100, 2 lines after"));
+    assert!(error(&[&lines[..], &lines[2..9]].concat()).contains("65 or 4161"));
+    assert!(files::lagrange_points([&lines[..], &lines[2..4098]].concat().join("\n").as_bytes()).is_ok());
     assert!(error(&lines[1..]).contains("first line"));
     let mut order_three = Vec::new();
     ark_bls12_381::G1Affine::new_unchecked(0.into(), 2.into()).serialize_compressed(&mut order_three).unwrap();

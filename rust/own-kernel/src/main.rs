@@ -2,14 +2,14 @@
 
 use std::ffi::c_void;
 
-use zkstreams::kernel::{Accesses, AppendVec, AppendView, InlineArray, SpanView};
+use zkstreams::kernel::{Accesses, AppendVec, AppendView, ConstSpanView, InlineArray, SpanView};
 use zkstreams::{BabyBear, CudaStreams, DeviceVec, Error, ErrorKind, Result, vector};
 
 /// `Arguments` of look_up.cu.
 #[repr(C)]
 struct Arguments {
     values: SpanView<u32>,
-    table: SpanView<u32>,
+    table: ConstSpanView<u32>,
     ignored: InlineArray<u32, 4>,
     missing: AppendView<u32>,
 }
@@ -83,7 +83,7 @@ mod tests {
         assert!(look_up_and_square(&streams, &values, &[5, 6, 7]).unwrap() == (expected, vec![10, 11]));
 
         let overflow = look_up_and_square(&streams, &[9; 60], &[5]).unwrap_err();
-        assert_eq!(overflow.kind(), ErrorKind::OutOfMemory);
+        assert_eq!(overflow.kind(), ErrorKind::LengthMismatch);
         assert!(overflow.to_string().starts_with("4 appended"));
     }
 }

@@ -11,7 +11,7 @@ impl<C: Communicator> Cluster<'_, C> {
     /// distributed over all the shards; the evaluations are consecutive. Within a rank, `data` is just its shards end to
     /// end, so it must be marked as consecutive.
     ///
-    /// A bad argument or a lack of memory is found before the data changes.
+    /// After a bad argument or `OutOfMemory`, the data is as it was.
     pub fn ntt<F: Field>(
         &self,
         plan: &Ntt<F>,
@@ -46,16 +46,29 @@ impl<C: Communicator> Cluster<'_, C> {
             Ok((steps, self.prepare_exchange(data)?))
         })())?;
 
-        // Every step fetches all the twiddles, and the first leaves its input intact.
-        for step in 0..steps.count() {
-            if step > 0 {
-                self.exchange(data, &spare, &mut buffers)?;
-            }
-            let mut outputs = spare.iter_mut().enumerate();
-            self.agree(outputs.try_for_each(|(member, (stream, output))| {
+        let run = |step, data: &mut Sharded<F>, spare: &mut Sharded<F>| {
+            self.agree(spare.iter_mut().enumerate().try_for_each(|(member, (stream, output))| {
                 steps.run(stream, first_shard + member, step, output, data.shard_mut(member))
-            }))?;
-        }
-        self.agree(data.iter_mut().zip(spare.iter()).try_for_each(|((_, own), (_, result))| own.copy_from(result)))
+            }))
+        };
+        // Every step fetches all the twiddles, and the first leaves its input intact.
+        run(0, data, &mut spare)?;
+        overwriting_input(|| {
+            for step in 1..steps.count() {
+                self.exchange(data, &spare, &mut buffers)?;
+                run(step, data, &mut spare)?;
+            }
+            self.agree(data.iter_mut().zip(spare.iter()).try_for_each(|((_, own), (_, result))| own.copy_from(result)))
+        })
     }
+}
+
+/// A lack of memory promises intact inputs, so in these steps it must not be called that.
+fn overwriting_input(steps: impl FnOnce() -> Result<()>) -> Result<()> {
+    steps().map_err(|error| match error.kind() {
+        ErrorKind::OutOfMemory => {
+            Error::new(ErrorKind::DeviceFailure, format!("the data may be partly overwritten: {error}"))
+        }
+        _ => error,
+    })
 }

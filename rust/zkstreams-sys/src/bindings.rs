@@ -356,6 +356,14 @@ unsafe extern "C" {
         reach: *mut zks_reach,
     ) -> zks_status;
 }
+unsafe extern "C" {
+    pub fn zks_make_available(
+        stream: zks_stream,
+        source: zks_span,
+        copy: *mut zks_buffer,
+        available: *mut zks_span,
+    ) -> zks_status;
+}
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_memory_usage {

@@ -14,7 +14,17 @@ use crate::error::{bytes_of, check, output};
 use crate::handle::Owned;
 use crate::{DeviceSlice, Error, ErrorKind, Result, Stream};
 
-/// `zks::SpanView<T>`, or `zks::SpanView<const T>` if it was declared as a read.
+/// `zks::SpanView<const T>`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ConstSpanView<T> {
+    /// The device address.
+    pub items: *const T,
+    /// In elements.
+    pub length: usize,
+}
+
+/// `zks::SpanView<T>`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct SpanView<T> {
@@ -67,24 +77,21 @@ impl<'a> Accesses<'a> {
     }
 
     /// The work only reads these.
-    pub fn read<T: Pod>(&mut self, slice: &'a DeviceSlice<T>) -> SpanView<T> {
-        self.declare(slice, sys::ZKS_MODE_READ)
+    pub fn read<T: Pod>(&mut self, slice: &'a DeviceSlice<T>) -> ConstSpanView<T> {
+        self.declared.push(sys::zks_access { span: slice.raw(), mode: sys::ZKS_MODE_READ });
+        ConstSpanView { items: slice.as_ptr(), length: slice.len() }
     }
 
     /// The work may read and write these.
     pub fn write<T: Pod>(&mut self, slice: &'a mut DeviceSlice<T>) -> SpanView<T> {
-        self.declare(slice, sys::ZKS_MODE_WRITE)
+        self.declared.push(sys::zks_access { span: slice.raw(), mode: sys::ZKS_MODE_WRITE });
+        SpanView { items: slice.as_ptr().cast_mut(), length: slice.len() }
     }
 
     /// The work appends to this.
     pub fn append<T: Pod>(&mut self, vector: &'a mut AppendVec<T>) -> AppendView<T> {
         self.declared.push(sys::zks_access { span: vector.whole, mode: sys::ZKS_MODE_WRITE });
         AppendView(vector.view, PhantomData)
-    }
-
-    fn declare<T: Pod>(&mut self, slice: &DeviceSlice<T>, mode: sys::zks_mode) -> SpanView<T> {
-        self.declared.push(sys::zks_access { span: slice.raw(), mode });
-        SpanView { items: slice.as_ptr().cast_mut(), length: slice.len() }
     }
 }
 
@@ -158,12 +165,12 @@ impl<T: Pod> AppendVec<T> {
         self.query(sys::ZKS_LENGTH_KNOWN)
     }
 
-    /// Waits for the appends so far, and gives the stored elements. It is an error if any were dropped.
+    /// Waits for the appends so far, and gives the stored elements. It is a `LengthMismatch` if any were dropped.
     pub fn items(&self) -> Result<&DeviceSlice<T>> {
         match self.appended()? {
             Appended { stored, dropped: 0 } => Ok(&self.storage()[..stored]),
             Appended { stored, dropped } => Err(Error::new(
-                ErrorKind::OutOfMemory,
+                ErrorKind::LengthMismatch,
                 format!("{dropped} appended items did not fit the capacity of {stored}"),
             )),
         }

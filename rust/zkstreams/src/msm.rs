@@ -121,7 +121,7 @@ impl<'a, G: Group> BasesView<'a, G> {
     }
 
     /// Bounds the device memory that each stream takes for an MSM, which then runs in chunks. The default is just under
-    /// 4 GiB, or 250 bytes a point if that is more.
+    /// 4 GiB for each device, or 250 bytes a point if that is more.
     #[must_use]
     pub fn with_scratch_limit(mut self, bytes: usize) -> Self {
         self.request.scratch_limit = bytes.max(1);
@@ -147,7 +147,8 @@ impl<'a, G: Group> BasesView<'a, G> {
         self.start_msm_batch(streams, scalars, batch)?.wait()
     }
 
-    /// Starts an MSM. It returns once ordinary host inputs are staged, and at once for all others.
+    /// Starts an MSM. It returns once inputs are staged if they are in ordinary host memory or on a GPU without peer
+    /// access, and otherwise at once.
     pub fn start_msm(
         &self,
         streams: &(impl AsRef<StreamSet> + ?Sized),

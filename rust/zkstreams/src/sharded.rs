@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
+use crate::dry_run::DryRunId;
 use crate::error::{bytes_of, check, output, zeroed_vec};
 use crate::memory::raw_spans;
 use crate::{
@@ -72,8 +73,8 @@ pub struct Sharded<T: Pod> {
     parts: Parts<T>,
     width: usize,
     distribution: Distribution,
-    /// Made in a dry run, where later calls must see the layout that earlier ones would leave.
-    imaginary: bool,
+    /// Within that dry run, later calls must see the layout that earlier ones would leave.
+    rehearsed: Option<(DryRunId, Distribution)>,
     /// The owner of the shards' memory, if that is not the shards.
     _segment: Option<Segment>,
 }
@@ -168,7 +169,7 @@ impl<T: Pod> Sharded<T> {
             Ok(Parts { streams, vecs })
         };
         match view() {
-            Ok(parts) => Ok(Self { parts, width, distribution, imaginary: false, _segment: Some(segment) }),
+            Ok(parts) => Ok(Self { parts, width, distribution, rehearsed: None, _segment: Some(segment) }),
             Err(error) => Err(Refused { error, value: segment }),
         }
     }
@@ -190,7 +191,10 @@ impl<T: Pod> Sharded<T> {
 
     /// Which items each shard has.
     pub fn distribution(&self) -> Distribution {
-        self.distribution
+        match self.rehearsed {
+            Some((run, distribution)) if DryRunId::current() == Some(run) => distribution,
+            _ => self.distribution,
+        }
     }
 
     /// One stream for each shard.
@@ -222,7 +226,7 @@ impl<T: Pod> Sharded<T> {
     pub fn copy_from(&mut self, source: &(impl Source<Item = T> + ?Sized)) -> Result<()> {
         // SAFETY: the source is borrowed for the call, and the shards exclusively.
         check(unsafe {
-            sys::zks_scatter(raw_spans(&self.spans()), source.span().0, self.item_bytes(), self.distribution.raw())
+            sys::zks_scatter(raw_spans(&self.spans()), source.span().0, self.item_bytes(), self.distribution().raw())
         })
     }
 
@@ -230,7 +234,7 @@ impl<T: Pod> Sharded<T> {
     pub fn gather(&self, destination: &mut (impl Destination<Item = T> + ?Sized)) -> Result<()> {
         let whole = destination.span_mut().0;
         // SAFETY: the shards are borrowed for the call, and the destination exclusively.
-        check(unsafe { sys::zks_gather(whole, raw_spans(&self.spans()), self.item_bytes(), self.distribution.raw()) })
+        check(unsafe { sys::zks_gather(whole, raw_spans(&self.spans()), self.item_bytes(), self.distribution().raw()) })
     }
 
     /// Gathers into a new `Vec`.
@@ -269,7 +273,7 @@ impl<T: Pod> Sharded<T> {
             );
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
-        let exchanged = Self::unfilled(self.streams(), items, self.width, self.distribution)?;
+        let exchanged = Self::unfilled(self.streams(), items, self.width, self.distribution())?;
         // SAFETY: the sources are borrowed for the call, and the destinations are new.
         check(unsafe { sys::zks_all_to_all(raw_spans(&exchanged.spans()), raw_spans(&self.spans())) })?;
         Ok(exchanged)
@@ -277,7 +281,9 @@ impl<T: Pod> Sharded<T> {
 
     /// After a call that moved the items, which in a dry run it has not.
     pub(crate) fn redistributed(&mut self, distribution: Distribution) {
-        if !in_dry_run() || self.imaginary {
+        if in_dry_run() {
+            self.rehearsed = DryRunId::current().map(|run| (run, distribution));
+        } else {
             self.distribution = distribution;
         }
     }
@@ -287,7 +293,7 @@ impl<T: Pod> Sharded<T> {
     }
 
     pub(crate) fn consecutive_spans(&self) -> Result<Vec<sys::zks_span>> {
-        match self.distribution {
+        match self.distribution() {
             Distribution::Consecutive => Ok(self.spans()),
             Distribution::Cyclic => {
                 Err(Error::new(ErrorKind::InvalidArgument, "the shards are cyclic, but must be consecutive"))
@@ -303,7 +309,7 @@ impl<T: Pod> Sharded<T> {
     fn unfilled(streams: &StreamSet, items: usize, width: usize, distribution: Distribution) -> Result<Self> {
         checked_width::<T>(width)?;
         let parts = Parts::unfilled(streams, |i| Ok(shard_items(items, streams.len(), i)?.saturating_mul(width)))?;
-        Ok(Self { parts, width, distribution, imaginary: in_dry_run(), _segment: None })
+        Ok(Self { parts, width, distribution, rehearsed: None, _segment: None })
     }
 }
 

@@ -155,7 +155,7 @@ impl Stream {
         self.0.0
     }
 
-    /// This fails only once the process must restart, when no answer means anything.
+    /// This fails only in a forked child, where no answer means anything.
     fn describe(&self) -> (sys::zks_backend, i32, *mut c_void) {
         let (mut backend, mut ordinal, mut native) = (0, 0, ptr::null_mut());
         // SAFETY: a live handle and valid outputs.

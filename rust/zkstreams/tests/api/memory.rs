@@ -182,6 +182,13 @@ fn a_dry_run_leaves_real_segments_and_layouts_alone() {
 
     let values = [1, 2, 3, 4].map(Fr::from_u64);
     let mut cyclic = set.scatter_items(&values, 1, Distribution::Cyclic).unwrap();
-    dry_run(&set, || Ntt::new(2)?.forward_sharded(&mut cyclic)).unwrap();
+    for _ in 0..2 {
+        dry_run(&set, || {
+            assert_eq!(cyclic.distribution(), Distribution::Cyclic);
+            Ntt::new(2)?.forward_sharded(&mut cyclic)?;
+            cyclic.all_gather()
+        })
+        .unwrap();
+    }
     assert_eq!(cyclic.to_vec().unwrap(), values);
 }

@@ -58,6 +58,13 @@ fn every_kind_of_input_gives_arkworks_result(backend: Backend) {
     )
     .unwrap();
     assert_eq!(first_only.msm(&set, montgomery), Ok(known.expected(0, &scalars[..1])));
+    #[repr(C)]
+    struct Record(bls12_381::G1Affine, bool);
+    let records: Vec<_> = points.iter().enumerate().map(|(i, point)| Record(*point, i > 0)).collect();
+    let layout = RecordLayout::new(size_of::<Record>()).with_infinity_offset(std::mem::offset_of!(Record, 1));
+    // SAFETY: both fields are initialised.
+    let padded = unsafe { Bases::<bls12_381::G1>::upload_structs(&set, &records, layout, sharded()) }.unwrap();
+    assert_eq!(padded.msm(&set, montgomery), Ok(known.expected(0, &scalars[..1])));
 
     assert_fails(bases.msm(&set, &montgomery[1..]), ErrorKind::LengthMismatch, &["499", "500"]);
     assert_fails(bases.slice(1..501).msm(&set, montgomery), ErrorKind::LengthMismatch, &["out of range"]);

@@ -64,6 +64,10 @@ fn collectives_keep_their_layout(backend: Backend) {
     let mut whole = DeviceVec::zeroed(&set[1], 14).unwrap();
     cyclic.gather(&mut whole).unwrap();
     assert!(set.broadcast(&whole).unwrap().iter().all(|(_, replica)| replica.to_vec().unwrap() == data));
+    let mut copies = set.broadcast(&[-1i32, 2]).unwrap().into_vecs();
+    copies[0].cast_mut::<u32>()[1..].copy_from(&[u32::MAX - 1]).unwrap();
+    assert_eq!(copies[0].to_vec().unwrap(), [-1, -2]);
+    assert_eq!(copies[1].cast::<u32>().to_vec().unwrap(), [u32::MAX, 2]);
     assert_eq!(shards(&set.scatter(&[7]).unwrap()), [vec![7], vec![], vec![]]);
 
     let repeated = IndexList::sources(&[6, 6], 7).unwrap();
