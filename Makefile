@@ -28,10 +28,12 @@ test: test-programs
 sanitize: programs
 	scripts/sanitize
 
+# Under clang, libstdc++ 12 warns about its own stable sort.
 fuzz:
 	scripts/setup build test fuzz
 	CC=clang-19 CXX=clang++-19 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DZKSTREAMS_TESTS=ON -DZKSTREAMS_CUDA=OFF \
-	  -DZKSTREAMS_BLS12_377=OFF -DZKSTREAMS_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1'
+	  -DZKSTREAMS_BLS12_377=OFF -DZKSTREAMS_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_CXX_FLAGS='-O1 -g1 -Wno-deprecated-declarations'
 	cmake --build build/fuzz --target zks_fuzz
 	mkdir -p build/fuzz/corpus
 	cd build/fuzz && setarch $$(uname -m) -R tests/zks_fuzz corpus -max_total_time=$(FUZZ_SECONDS) -len_control=0

@@ -86,7 +86,12 @@ zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_directi
                         zks_span input) {
   return call([&] {
     const std::shared_ptr<Stream> on = stream_of(stream);
-    const ShardSteps steps(*on, sharded_plan_of(plan, direction, coefficients, shards), shard);
-    overwriting_input([&] { steps.run(step, span_of(output, "output"), span_of(input, "input")); });
+    const ShardedPlan sharded = sharded_plan_of(plan, direction, coefficients, shards);
+    const Span in = span_of(input, "input");
+    // Before the twiddles are built, which for a mistaken plan may be huge.
+    check_same_length(count_elements(in, element_bytes(sharded.domain.field), "input"), "input", sharded.shard_length(),
+                      "a shard");
+    const ShardSteps steps(*on, sharded, shard);
+    overwriting_input([&] { steps.run(step, span_of(output, "output"), in); });
   });
 }

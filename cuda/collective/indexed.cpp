@@ -134,13 +134,16 @@ IndexList::IndexList(std::span<const size_t> indexes, size_t bound, Role role)
   if (role == Role::kDestinations) check_unique(indexes_);
 }
 
+IndexList::~IndexList() {
+  if (DryRun* dry_run = DryRun::active()) dry_run->forget_tables(this);
+}
+
 Span IndexList::on(Stream& stream) {
   const std::lock_guard lock(mutex_);
   const auto found = uploaded_.find(&stream.device());
   if (found != uploaded_.end()) return found->second;
   CachedTables* imagined = DryRun::active() != nullptr ? &DryRun::active()->tables(this) : nullptr;
-  // With the size, since a later list may have this one's address.
-  const std::string key = std::to_string(stream.device().ordinal()) + "/" + std::to_string(indexes_.size());
+  const std::string key = std::to_string(stream.device().ordinal());
   if (imagined != nullptr) {
     const auto table = std::ranges::find(*imagined, key, &CachedTable::key);
     if (table != imagined->end()) return Span(table->memory);

@@ -16,6 +16,9 @@ class IndexList {
 
   // `bound` is the number of items in the array that the indexes point into.
   IndexList(std::span<const size_t> indexes, size_t bound, Role role);
+  IndexList(const IndexList&) = delete;
+  IndexList& operator=(const IndexList&) = delete;
+  ~IndexList();
 
   std::span<const size_t> indexes() const { return indexes_; }
   size_t bound() const { return bound_; }

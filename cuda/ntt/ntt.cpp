@@ -118,37 +118,36 @@ std::vector<Worker> workers_on(Stream& stream, const Runner& run, const Matrix& 
   return workers;
 }
 
-// With buffers of about 1 / `parts` of what each device could spare if it were empty.
-std::vector<Worker> make_workers(StreamSet streams, const Matrix& out, const Matrix& in, const Prepare& prepare,
-                                 size_t parts) {
+// While memory is short, it tries again with buffers for fewer columns.
+std::vector<Worker> make_workers(StreamSet streams, const Matrix& out, const Matrix& in, const Prepare& prepare) {
   const std::vector<Interval> shares = weighted_shards(in.columns, capacities(streams));
-  std::vector<Worker> workers;
+  std::vector<Runner> runners(streams.size());
   for (size_t member = 0; member < streams.size(); ++member) {
-    if (shares[member].size == 0) continue;
-    Stream& stream = *streams[member];
-    const Runner run = prepare(stream);
-    const size_t room =
-        std::min(stream.device().headroom(), stream.device().properties().memory_bytes / 2) / streams.size() / parts;
-    const size_t columns_that_fit = std::max<size_t>(room / (2 * out.rows * out.element_bytes), 1);
-    std::ranges::move(workers_on(stream, run, out, in, shares[member], columns_that_fit), std::back_inserter(workers));
+    if (shares[member].size != 0) runners[member] = prepare(*streams[member]);
   }
-  return workers;
+  // Twice, so that a short last group still gets a worker of its own.
+  for (size_t most = 2 * in.columns;; most = ceil_div(most, 4)) {
+    try {
+      std::vector<Worker> workers;
+      for (size_t member = 0; member < streams.size(); ++member) {
+        if (shares[member].size == 0) continue;
+        const Device& device = streams[member]->device();
+        const size_t room = std::min(device.headroom(), device.properties().memory_bytes / 2) / streams.size();
+        const size_t columns = std::clamp<size_t>(room / (2 * out.rows * out.element_bytes), 1, most);
+        std::ranges::move(workers_on(*streams[member], runners[member], out, in, shares[member], columns),
+                          std::back_inserter(workers));
+      }
+      return workers;
+    } catch (const Error& error) {
+      if (error.status() != Status::kOutOfMemory || most == 1) throw;
+    }
+  }
 }
 
 // Everything is allocated before the first copy, so that a lack of memory leaves the data as it was.
 void pipeline(StreamSet streams, const Matrix& out, const Matrix& in, const Prepare& prepare) {
   streams = active_gpu_subset(streams.first(std::min(streams.size(), in.columns)), out.span.size(), kBytesPerStream);
-  std::vector<Worker> workers;
-  for (size_t parts = 1; workers.empty(); parts *= 4) {
-    try {
-      workers = make_workers(streams, out, in, prepare, parts);
-    } catch (const Error& error) {
-      const bool could_shrink = std::ranges::any_of(streams, [&](const auto& stream) {
-        return stream->device().properties().memory_bytes / parts > out.rows * out.element_bytes;
-      });
-      if (error.status() != Status::kOutOfMemory || in.columns == 1 || !could_shrink) throw;
-    }
-  }
+  const std::vector<Worker> workers = make_workers(streams, out, in, prepare);
   overwriting_input([&] {
     parallel_for(workers.size(), enqueueing_threads(workers.size()), [&](size_t i) { workers[i].work(out, in); });
   });

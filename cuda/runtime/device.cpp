@@ -27,7 +27,8 @@ bool Device::reaches(const Device& other) {
 
 size_t Device::headroom() const {
   const size_t limit = limit_;
-  const size_t used = used_ + (DryRun::active() != nullptr ? DryRun::active()->used(*this) : 0);
+  const ptrdiff_t imagined = DryRun::active() != nullptr ? DryRun::active()->used(*this) : 0;
+  const size_t used = std::max<ptrdiff_t>(static_cast<ptrdiff_t>(used_) + imagined, 0);
   return limit - std::min(used, limit);
 }
 
@@ -43,6 +44,7 @@ void Device::charge(size_t bytes) {
 
 void Device::trim() {
   cache_.clear();
+  if (DryRun::active() != nullptr) return;
   std::vector<std::weak_ptr<Stream>> streams;
   std::vector<std::shared_ptr<Event>> retired;
   {

@@ -30,16 +30,16 @@ DryRun* DryRun::active() { return current != nullptr ? current->get() : nullptr;
 void DryRun::charge(const Device& device, size_t bytes) {
   const std::lock_guard lock(mutex_);
   Account& account = accounts_[&device];
-  account.used += bytes;
+  account.used += static_cast<ptrdiff_t>(bytes);
   account.peak = std::max(account.peak, account.used);
 }
 
 void DryRun::refund(const Device& device, size_t bytes) {
   const std::lock_guard lock(mutex_);
-  accounts_[&device].used -= bytes;
+  accounts_[&device].used -= static_cast<ptrdiff_t>(bytes);
 }
 
-size_t DryRun::used(const Device& device) {
+ptrdiff_t DryRun::used(const Device& device) {
   const std::lock_guard lock(mutex_);
   return accounts_[&device].used;
 }

@@ -22,17 +22,19 @@ class DryRun : public std::enable_shared_from_this<DryRun> {
   void charge(const Device& device, size_t bytes);
   void refund(const Device& device, size_t bytes);
 
-  // Both count bytes beyond what the device held at the start.
-  size_t used(const Device& device);
+  // Both count bytes beyond what the device held at the start. Dropping its tables can make the first negative.
+  ptrdiff_t used(const Device& device);
   size_t peak(const Device& device);
 
   // Stand in for those that `owner` would keep on a device between calls.
   CachedTables& tables(const void* owner) { return tables_[owner]; }
+  bool has_tables(const void* owner) const { return tables_.contains(owner); }
+  void forget_tables(const void* owner) { tables_.erase(owner); }
 
  private:
   struct Account {
-    size_t used = 0;
-    size_t peak = 0;
+    ptrdiff_t used = 0;
+    ptrdiff_t peak = 0;
   };
 
   std::mutex mutex_;

@@ -20,20 +20,32 @@ bool bring_to_front(CachedTables& tables, const std::string& key) {
 }  // namespace
 
 Span TableCache::get(const std::string& key, size_t bytes, const std::function<void(const Span&)>& build) {
+  DryRun* dry_run = DryRun::active();
+  CachedTables& tables = dry_run != nullptr ? imagined_in(*dry_run) : tables_;
   {
     const std::lock_guard lock(mutex_);
-    if (bring_to_front(tables_, key)) return Span(tables_.front().memory);
+    if (bring_to_front(tables, key)) return Span(tables.front().memory);
   }
-  CachedTables* imagined = DryRun::active() != nullptr ? &DryRun::active()->tables(this) : nullptr;
-  if (imagined != nullptr && bring_to_front(*imagined, key)) return Span(imagined->front().memory);
   // Built without the lock: allocating may clear the cache. Two threads may then build the same table, and both work.
   const std::shared_ptr<Allocation> memory = Allocation::allocate(*home(), MemoryKind::kDevice, bytes);
-  if (imagined == nullptr) build(Span(memory));
+  if (dry_run == nullptr) build(Span(memory));
 
   CachedTables dropped;
   const std::lock_guard lock(mutex_);
-  dropped = keep(imagined != nullptr ? *imagined : tables_, {key, memory});
+  dropped = keep(tables, {key, memory});
   return Span(memory);
+}
+
+CachedTables& TableCache::imagined_in(DryRun& dry_run) {
+  if (dry_run.has_tables(this)) return dry_run.tables(this);
+  CachedTables& imagined = dry_run.tables(this);
+  const std::lock_guard lock(mutex_);
+  for (const auto& [key, memory] : tables_) {
+    // The device held it at the start, so its stand-in adds nothing.
+    dry_run.refund(device_, memory->size());
+    imagined.push_back({key, Allocation::allocate(memory->home(), MemoryKind::kDevice, memory->size())});
+  }
+  return imagined;
 }
 
 CachedTables TableCache::keep(CachedTables& tables, CachedTable added) const {
@@ -49,6 +61,7 @@ CachedTables TableCache::keep(CachedTables& tables, CachedTable added) const {
 }
 
 void TableCache::clear() {
+  if (DryRun* dry_run = DryRun::active()) return imagined_in(*dry_run).clear();
   std::shared_ptr<Stream> home;
   CachedTables dropped;
   const std::lock_guard lock(mutex_);

@@ -11,6 +11,7 @@ namespace zks {
 
 class Allocation;
 class Device;
+class DryRun;
 class Span;
 class Stream;
 
@@ -37,6 +38,8 @@ class TableCache {
   std::shared_ptr<Stream> home();
 
  private:
+  // What the cache would hold by now in that dry run, which starts with a stand-in for each real table.
+  CachedTables& imagined_in(DryRun& dry_run);
   // Adds a table, and returns those that no longer fit.
   CachedTables keep(CachedTables& tables, CachedTable added) const;
 

@@ -225,7 +225,7 @@ ZKS_API zks_status zks_set_wiping(zks_wiping wiping);
 
 /* Between these two, the calling thread's calls are checked and their memory is counted, but nothing is allocated, run
  * or written, and results are meaningless. peaks[i] becomes the most extra bytes needed on the device of stream i.
- * Destroying, pinning, trimming and settings take real effect. zks_work_begin, allocating from a real segment and
+ * Destroying, pinning and settings take real effect. zks_work_begin, allocating from a real segment and
  * waiting for a real pending MSM are ZKS_UNSUPPORTED. zks_dry_run_end ends the dry run even if it rejects its
  * arguments. */
 ZKS_API zks_status zks_dry_run_begin(void);

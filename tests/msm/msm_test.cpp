@@ -208,7 +208,7 @@ TEST_P(Msm, MismatchedLengthsAreErrors) {
   EXPECT_TRUE(
       fails([&] { run(set, {kBn254G1, &bases, {2, 4}}, {host(scalars)}); }, Status::kLengthMismatch, {"out of range"}));
   EXPECT_TRUE(
-      fails([&] { run(set, {kBls12381G1, &bases, {0, 4}}, {host(scalars)}); }, Status::kInvalidArgument, {"group"}));
+      fails([&] { run(set, {kBn254G2, &bases, {0, 4}}, {host(scalars)}); }, Status::kInvalidArgument, {"group"}));
 }
 
 TEST_P(ShardedMsm, OneAnswerOnAnyNumberOfShards) {
@@ -379,7 +379,7 @@ TEST(StrictMsm, StreamsOnOneDeviceShareTheDefaultScratch) {
   DryRun::begin();
   const Span points = Span::allocate(*set[0], size_t{128} << 24);
   const Span scalars = Span::allocate(*set[0], kScalar << 24);
-  PendingMsm(set, {.group = GroupId{102}, .points = points, .scalars = {&scalars, 1}});
+  const PendingMsm pending(set, {.group = kBn254G2, .points = points, .scalars = {&scalars, 1}});
   EXPECT_LT(DryRun::end()->peak(set[0]->device()) - points.size() - scalars.size(), size_t{4} << 30);
 }
 

@@ -79,12 +79,17 @@ TEST_P(DryRuns, CountWhatStaysBetweenCallsOnceAndWithinItsBound) {
   const CudaStreams set = streams(1);
   const Span words = upload(*set[0], Data(8 << 10));
   check_prediction(set, [&] {
-    IndexList list(std::vector<size_t>(1 << 10), 1 << 10, IndexList::Role::kSources);
-    const std::vector<Span> shards = even_shards(set, 1 << 10, 8);
-    for (int i = 0; i < 2; ++i) scatter_indexed(words, list, 8, shards);
+    {
+      IndexList list(std::vector<size_t>(1 << 10), 1 << 10, IndexList::Role::kSources);
+      const std::vector<Span> shards = even_shards(set, 1 << 10, 8);
+      for (int i = 0; i < 2; ++i) scatter_indexed(words, list, 8, shards);
+    }
+    Span::allocate(*set[0], 2 * words.size());
   });
   check_prediction(set, [&] {
     for (int i = 0; i < 200; ++i) set[0]->device().cache().get(std::to_string(i), 256, [](const Span&) {});
+    set[0]->device().trim();
+    Span::allocate(*set[0], 128 * 256);
   });
 }
 
@@ -130,6 +135,27 @@ TEST_P(DryRuns, ChangeNothingAndLeaveNothingUsable) {
   EXPECT_EQ(DryRun::end()->peak(stream().device()), size_t{1} << 40);
   EXPECT_TRUE(same(download(real), {1, 2}));
   EXPECT_TRUE(fails([&] { download(imagined.slice(0, 1)); }, Status::kInvalidArgument, {"dry run"}));
+}
+
+// The real call drops the other direction's twiddles, and so has room for scratch.
+TEST(StrictDryRuns, CountTheRoomThatDroppedTablesLeave) {
+  for (size_t limit = 256 << 10; limit <= 2 << 20; limit += 32 << 10) {
+    Strict strict;
+    const CudaStreams set = strict.streams({0});
+    Device& device = set[0]->device();
+    device.set_limit(limit);
+    const Span data = upload(*set[0], Data(64 << 10));
+    const Span ballast = Span::allocate(*set[0], limit / 2);
+    const NttPlan plan{Domain::standard(kBabyBear, 14), {}, {}};
+    transform(set, plan, Direction::kForward, data, data);
+    DryRun::begin();
+    transform(set, plan, Direction::kInverse, data, data);
+    const size_t predicted = DryRun::end()->peak(device);
+    device.reset_peak();
+    const size_t before = device.usage().used;
+    transform(set, plan, Direction::kInverse, data, data);
+    EXPECT_LE(device.usage().peak - before, predicted) << limit;
+  }
 }
 
 TEST_P(DryRuns, RefuseToAllocateFromARealSegmentEvenAnEmptyOne) {

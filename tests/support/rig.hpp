@@ -19,6 +19,7 @@ inline constexpr FieldId kBn254{1};
 inline constexpr FieldId kGoldilocks{4};
 inline constexpr FieldId kBabyBear{5};
 inline constexpr GroupId kBn254G1{101};
+inline constexpr GroupId kBn254G2{102};
 inline constexpr GroupId kBls12381G1{103};
 
 // The ids of a catalog that this build has. Sanitizer builds leave some out.

@@ -54,7 +54,7 @@ pub fn fft_in_place<F: ArkField>(
     domain: &impl EvaluationDomain<F>,
     values: &mut Vec<F>,
 ) -> Result<()> {
-    padded_for(domain, values)?.forward(streams, native_elements_mut(values))
+    with_padding(domain, values, |plan, padded| plan.forward(streams, padded))
 }
 
 /// As `domain.ifft_in_place(values)`: a shorter vector is padded with zeros. A longer one is an error.
@@ -63,15 +63,20 @@ pub fn ifft_in_place<F: ArkField>(
     domain: &impl EvaluationDomain<F>,
     values: &mut Vec<F>,
 ) -> Result<()> {
-    padded_for(domain, values)?.inverse(streams, native_elements_mut(values))
+    with_padding(domain, values, |plan, padded| plan.inverse(streams, padded))
 }
 
-fn padded_for<F: ArkField>(domain: &impl EvaluationDomain<F>, values: &mut Vec<F>) -> Result<Ntt<F::Native>> {
+fn with_padding<F: ArkField>(
+    domain: &impl EvaluationDomain<F>,
+    values: &mut Vec<F>,
+    transform: impl FnOnce(Ntt<F::Native>, &mut [F::Native]) -> Result<()>,
+) -> Result<()> {
     let plan = ntt_for(domain)?;
     if values.len() > plan.size() {
         let message = format!("values has length {} but the domain has size {}", values.len(), plan.size());
         return Err(Error::new(ErrorKind::LengthMismatch, message));
     }
+    let len = values.len();
     values.resize(plan.size(), F::ZERO);
-    Ok(plan)
+    transform(plan, native_elements_mut(values)).inspect_err(|_| values.truncate(len))
 }

@@ -106,6 +106,8 @@ fn transforms_equal_arkworks(backend: Backend) {
         fft_in_place(&set, &domain, &mut forward).unwrap();
         ifft_in_place(&set, &domain, &mut inverse).unwrap();
         assert_eq!((forward, inverse), (domain.fft(&input), domain.ifft(&input)));
+        let mut refused = input.clone();
+        assert!(fft_in_place(&set[..0], &domain, &mut refused).is_err() && refused == input);
         assert_eq!(fft_in_place(&set, &domain, &mut random(1, 65)).unwrap_err().kind(), ErrorKind::LengthMismatch);
     }
 }

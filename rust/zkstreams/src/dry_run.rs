@@ -38,7 +38,7 @@ pub fn in_dry_run() -> bool {
 /// device. Streams on one device get the same figure.
 ///
 /// Inside, this thread's calls check their arguments as usual but write nothing, so their results are meaningless.
-/// Vectors and bases made inside take no memory, and using them afterwards is an error. Dropping, pinning, trimming and
+/// Vectors and bases made inside take no memory, and using them afterwards is an error. Dropping, pinning and
 /// settings take real effect. [`Stream::launch`](crate::Stream::launch), allocating from a real segment and waiting for a
 /// real pending MSM are `Unsupported`.
 ///

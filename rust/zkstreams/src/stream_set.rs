@@ -106,7 +106,11 @@ impl StreamSet {
 
     /// New streams on the same devices, whose work overlaps with this set's.
     pub fn create_on_same_gpus(&self) -> Result<CudaStreams> {
-        CudaStreams::new(self.first().map_or(Backend::Cpu, Stream::backend), self.iter().map(Stream::ordinal))
+        let backend = self.first().map_or(Backend::Cpu, Stream::backend);
+        if let Some(other) = self.iter().find(|stream| stream.backend() != backend) {
+            return Err(Error::new(ErrorKind::WrongDevice, format!("streams mixes {} with {other}", self[0])));
+        }
+        CudaStreams::new(backend, self.iter().map(Stream::ordinal))
     }
 
     /// Another owner of the same streams.

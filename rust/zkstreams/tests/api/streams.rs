@@ -19,6 +19,10 @@ fn sets_describe_themselves(backend: Backend) {
     assert_eq!(set[1..].scatter(&[1u8, 2, 3]).unwrap().shard(1).len(), 1);
     let twin = set.create_on_same_gpus().unwrap();
     assert!(twin.len() == 3 && twin.iter().all(|stream| stream.backend() == backend && stream.ordinal() == 0));
+    let mixed: CudaStreams =
+        [&CudaStreams::cpu(1).unwrap()[0], &set[0]].into_iter().map(|stream| stream.try_clone().unwrap()).collect();
+    let refusal = (backend != Backend::Cpu).then_some(ErrorKind::WrongDevice);
+    assert_eq!(mixed.create_on_same_gpus().err().map(|error| error.kind()), refusal);
     assert_eq!(set[0].cuda_stream().is_null(), backend == Backend::Cpu);
     let properties = set[0].properties().unwrap();
     assert!(properties.multiprocessors > 0 && properties.memory_bytes > 0);
