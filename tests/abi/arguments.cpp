@@ -53,6 +53,11 @@ zks_span Arguments::span() {
   return {static_cast<char*>(whole.address) + offset, std::min(bytes, whole.bytes - offset), ZKS_MEMORY_LIBRARY};
 }
 
+zks_span Arguments::library_span() {
+  const zks_span first = span();
+  return first.memory == ZKS_MEMORY_HOST && !sabotaged_ ? span() : first;
+}
+
 zks_spans Arguments::spans() {
   const size_t count = 1 + below(3) / 2;
   const auto* parts = list<zks_span>(count, [&] { return span(); });

@@ -39,6 +39,8 @@ class Arguments {
   zks_stream stream() { return handle<zks_stream>(streams); }
   zks_streams stream_list();
   zks_span span();
+  // The same, but seldom host memory, for calls that refuse that.
+  zks_span library_span();
   zks_spans spans();
   // Ordinary host memory of kLargestBytes.
   void* host();

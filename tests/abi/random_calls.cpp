@@ -187,13 +187,15 @@ class Caller {
       if (CALL(zks_index_list_create, indexes, 32, a_.below(2) == 0 ? 32 : a_.number(), a_.one_of(2), &made))
         keep(lists_, made.id);
     };
+    // The usual span then has as many items as a list.
+    const size_t item_bytes = a_.below(4) != 0 ? kUsual / 32 : a_.number();
     any({create_list, [&] { destroy("zks_index_list_destroy", lists_, zks_index_list_destroy); },
          [&] { CALL(zks_scatter, a_.spans(), a_.span(), a_.number(), a_.one_of(2)); },
          [&] { CALL(zks_gather, a_.span(), a_.spans(), a_.number(), a_.one_of(2)); },
          [&] { CALL(zks_broadcast, a_.spans(), a_.span()); }, [&] { CALL(zks_all_gather, a_.spans(), a_.spans()); },
          [&] { CALL(zks_all_to_all, a_.spans(), a_.spans()); },
-         [&] { CALL(zks_scatter_indexed, a_.spans(), a_.span(), a_.number(), list()); },
-         [&] { CALL(zks_gather_indexed, a_.span(), a_.spans(), a_.number(), list()); }});
+         [&] { CALL(zks_scatter_indexed, a_.spans(), a_.span(), item_bytes, list()); },
+         [&] { CALL(zks_gather_indexed, a_.span(), a_.spans(), item_bytes, list()); }});
   }
 
   void own_work() {
@@ -278,8 +280,8 @@ class Caller {
          [&] { CALL(zks_ntt_sharded, plan(), a_.one_of(2), a_.one_of(2), a_.spans()); },
          [&] { CALL(zks_ntt_step_count, plan(), a_.one_of(2), a_.one_of(2), a_.number(), a_.pointer<size_t>()); },
          [&] {
-           CALL(zks_ntt_step, a_.stream(), plan(), a_.one_of(2), a_.one_of(2), a_.below(4) / 3, a_.number(),
-                a_.below(5), a_.span(), a_.span());
+           CALL(zks_ntt_step, a_.stream(), plan(), a_.one_of(2), a_.one_of(2), a_.below(8) / 7,
+                a_.below(4) != 0 ? 1 : a_.number(), a_.below(2) * a_.below(5), a_.library_span(), a_.library_span());
          }});
   }
 
