@@ -81,12 +81,19 @@ void check_unregistered(const void* address, size_t bytes, const char* name) {
 
 Span find_host_span(const void* address, size_t bytes, const char* name) {
   if (bytes == 0) return {};
-  const std::shared_ptr<Allocation> allocation = locked_first_overlap(address, bytes, name);
-  if (allocation && allocation->kind() == MemoryKind::kDevice) {
-    fail(Status::kInvalidArgument, name, " at ", address, " is marked as host memory but is on ", allocation->device());
+  // A caller may have pinned several parts of one array.
+  for (size_t checked = 0; checked < bytes;) {
+    const auto allocation =
+        locked_first_overlap(static_cast<const std::byte*>(address) + checked, bytes - checked, name);
+    if (!allocation) break;
+    if (allocation->kind() == MemoryKind::kDevice) {
+      fail(Status::kInvalidArgument, name, " at ", address, " is marked as host memory but is on ",
+           allocation->device());
+    }
+    // Pinned or managed memory, which the caller is treating as its own.
+    allocation->await_host_access(0, allocation->size(), Mode::kWrite);
+    checked = number(allocation->address()) + allocation->size() - number(address);
   }
-  // Pinned or managed memory, which the caller is treating as its own.
-  if (allocation) allocation->await_host_access(0, allocation->size(), Mode::kWrite);
   return Span::pageable(address, bytes);
 }
 

@@ -211,6 +211,17 @@ TEST(StrictMemory, PinnedMemoryGivenAsOrdinaryIsWaitedFor) {
   EXPECT_EQ(*find_host_span(pinned.span().address(), 8, "x").as<uint8_t>(), 3);
 }
 
+TEST(StrictMemory, EveryPinnedPartOfAnArrayIsWaitedFor) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  Data array(6);
+  const Buffer first(Allocation::pin(*set[0], &array[1], 1));
+  const Buffer second(Allocation::pin(*set[0], &array[3], 2));
+  fill(*set[0], second.span(), 3);
+  find_host_span(array.data(), array.size(), "x");
+  EXPECT_TRUE(same(array, {0, 0, 0, 3, 3, 0}));
+}
+
 TEST(StrictMemory, TheTableCacheIsBoundedAndDropsTheOldestFirst) {
   Strict strict({.memory_bytes = 4 << 20});
   Device& device = strict.platform().device(0);
