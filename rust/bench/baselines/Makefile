@@ -21,10 +21,10 @@ babybear := -DFEATURE_BABY_BEAR -DHEADER='"ff/baby_bear.hpp"' -DWITH_NTT
 all: $(OUT)/libbaseline-cuda.so \
   $(patsubst %,$(OUT)/libbaseline-%.so,bn254 bls12-381 bls12-377 bn254-g2 bls12-381-g2 goldilocks babybear)
 
-$(OUT)/libbaseline-cuda.so: $(here)cuda.cu
+$(OUT)/libbaseline-cuda.so: $(here)cuda.cu $(here)common.cuh
 	$(compile) $< -o $@
 
-$(OUT)/libbaseline-%.so: $(here)sppark.cu $(OUT)/libblst.a
+$(OUT)/libbaseline-%.so: $(here)sppark.cu $(here)common.cuh $(OUT)/libblst.a
 	$(compile) -w $(adx) $($*) -I$(sppark) -I$(blst)/src $< $(sppark)/util/all_gpus.cpp $(OUT)/libblst.a -o $@
 
 $(OUT)/libblst.a:

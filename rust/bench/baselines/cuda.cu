@@ -1,24 +1,11 @@
 // Bare CUDA calls, as the ceiling for copies and call overhead. Each returns zero on success.
-#include <cuda_runtime.h>
-
-#include <cstdint>
-
-#define EXPORT extern "C" __attribute__((visibility("default")))
+#include "common.cuh"
 
 namespace {
 
 __global__ void do_nothing() {}
 
 }  // namespace
-
-EXPORT int keep_pool_warm() {
-  cudaMemPool_t pool = nullptr;
-  uint64_t keep_all = UINT64_MAX;
-  return cudaDeviceGetDefaultMemPool(&pool, 0) |
-         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-}
-
-EXPORT int synchronize() { return cudaDeviceSynchronize(); }
 
 EXPORT int copy(cudaStream_t stream, void* to, const void* from, size_t bytes) {
   return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);

@@ -1,8 +1,6 @@
 // sppark behind a few C functions, called in the way that is fastest for it: inputs on the device, its context made
 // beforehand, and its memory pool kept warm. Each returns zero on success.
-#include <cuda_runtime.h>
-
-#include <cstdint>
+#include "common.cuh"
 
 #include HEADER
 
@@ -24,17 +22,6 @@ using scalar_t = fr_t;
 #endif
 
 #ifndef __CUDA_ARCH__
-#define EXPORT extern "C" __attribute__((visibility("default")))
-
-EXPORT int keep_pool_warm() {
-  cudaMemPool_t pool = nullptr;
-  uint64_t keep_all = UINT64_MAX;
-  return cudaDeviceGetDefaultMemPool(&pool, 0) |
-         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-}
-
-EXPORT int synchronize() { return cudaDeviceSynchronize(); }
-
 #ifdef WITH_MSM
 using Msm = msm_t<bucket_t, point_t, affine_t, scalar_t>;
 
