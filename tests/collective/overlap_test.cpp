@@ -85,6 +85,24 @@ TEST(Overlap, ShardedKernelsDoNotSerialiseDevices) {
   }
 }
 
+TEST(Overlap, PendingMsmsOnDifferentStreamsRunAtOnce) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0, 0});
+  const Span points = upload(*set[0], random_points(kBn254G1, 1, 4));
+  const Span scalars = upload(*set[0], random_elements(kBn254, 2, 4));
+  const auto start = [&](size_t member) {
+    return PendingMsm(StreamSet(set).subspan(member, 1),
+                      {.group = kBn254G1, .points = points, .scalars = {&scalars, 1}});
+  };
+  const size_t first = strict.driver().graph().size();
+  const std::array pending{start(0), start(0), start(1)};
+  EXPECT_EQ(strict.driver().concurrent_kernels(first), 2U);
+  // A wait on the host puts an MSM before all that follows.
+  pending[2].wait(host(Data(64)));
+  start(0);
+  EXPECT_EQ(strict.driver().concurrent_kernels(first), 1U);
+}
+
 // The longest chain of work of this kind, among what `enqueue` adds, that goes from device to device.
 size_t device_hops(Strict& strict, Work kind, const std::function<void()>& enqueue) {
   const auto& graph = strict.driver().graph();

@@ -30,5 +30,7 @@ ZKS_API void zks_strict_fail_after(size_t calls, zks_status status) {
 
 ZKS_API bool zks_strict_disarm() { return driver->disarm(); }
 ZKS_API size_t zks_strict_device_blocks() { return driver->device_blocks(); }
+ZKS_API size_t zks_strict_work_enqueued() { return driver->graph().size(); }
+ZKS_API size_t zks_strict_concurrent_kernels(size_t first) { return driver->concurrent_kernels(first); }
 ZKS_API bool zks_strict_saw_misuse() { return testing::Test::HasFailure(); }
 }

@@ -1,6 +1,7 @@
 // Fails each driver call of an operation in turn. The strict driver itself reports leaks and misuse.
 #include "collective/indexed.hpp"
 #include "msm/msm.hpp"
+#include "msm/points.hpp"
 #include "ntt/sharded.hpp"
 #include "support/rig.hpp"
 #include "vec/vec.hpp"
@@ -59,6 +60,28 @@ TEST(Faults, InAShardedMsm) {
         .wait(host(sum));
     return sum;
   });
+}
+
+TEST(Faults, InAnMsmThatRunsInChunks) {
+  constexpr size_t kLength = 1100;
+  const Data points = random_points(kBn254G1, 1, kLength);
+  // Zeros between the two ends keep the sweep quick.
+  const Data scalars = joined({random_bytes(2, 1), Data((kLength - 1) * sizeof(U256) - 1), {7}, Data(31)});
+  const auto smallest = plan_msm({scalar_bits(kBn254G1), 64, kLength, 1, 1, false, true, true}, {Backend::kCpu, 2}, 0);
+  ASSERT_LT(smallest.chunk, kLength);
+  sweep(scalars, reference_msm(kBn254G1, points, scalars), [&](StreamSet set, const Span& /*input*/) {
+    const Span on_host = host(scalars);
+    MsmRequest request{.group = kBn254G1, .points = host(points), .scalars = {&on_host, 1}, .form = ScalarForm::kPlain};
+    request.scratch_limit = smallest.total_bytes();
+    Data sum(64);
+    PendingMsm(set.first(1), request).wait(host(sum));
+    return sum;
+  });
+}
+
+TEST(Faults, InTransfersThatSeveralThreadsStage) {
+  const Data data = random_bytes(1, (1 << 20) + 1);
+  sweep(data, data, [&](StreamSet set, const Span& input) { return download(upload(*set[1], download(input))); });
 }
 
 TEST(Faults, InAShardedNtt) {

@@ -61,6 +61,22 @@ bool StrictDriver::is_ordered(size_t earlier, size_t later) const {
   return earlier <= later && needed[earlier];
 }
 
+size_t StrictDriver::concurrent_kernels(size_t first) const {
+  std::vector<bool> holds_up_a_kernel(nodes_.size());
+  size_t last_kernel = 0;
+  size_t count = 0;
+  for (size_t index = nodes_.size(); index-- > first;) {
+    const Node& node = nodes_[index];
+    const bool is_kernel = node.work == Work::kKernel;
+    const bool holds_up = holds_up_a_kernel[index] || node.awaited_at <= last_kernel;
+    if (is_kernel) last_kernel = std::max(last_kernel, index);
+    if (is_kernel && !holds_up) ++count;
+    if (!is_kernel && !holds_up) continue;
+    for (const size_t before : node.after) holds_up_a_kernel[before] = true;
+  }
+  return count;
+}
+
 DeviceProperties StrictDriver::properties(int device) {
   return {.name = "strict",
           .memory_bytes = options_.memory_bytes,
@@ -284,6 +300,7 @@ bool StrictDriver::step() {
 }
 
 void StrictDriver::run_until(size_t node) {
+  if (node != kNone) nodes_[node].awaited_at = std::min(nodes_[node].awaited_at, nodes_.size());
   while (node != kNone && !nodes_[node].done) ASSERT_TRUE(step()) << "deadlock";
   map_for(-1);
 }

@@ -38,6 +38,8 @@ class StrictDriver final : public Driver {
     // Host memory that it uses.
     std::vector<const void*> pinned;
     bool done = false;
+    // How much work had been enqueued when the host first waited for it.
+    size_t awaited_at = SIZE_MAX;
   };
 
   explicit StrictDriver(StrictOptions options);
@@ -60,6 +62,8 @@ class StrictDriver final : public Driver {
   size_t pinned_with_data() const;
   const std::deque<Node>& graph() const { return nodes_; }
   bool is_ordered(size_t earlier, size_t later) const;
+  // The kernels from `first` on that no later kernel waits for, on a device or through the host. All may run at once.
+  size_t concurrent_kernels(size_t first) const;
 
   Backend backend() const override { return Backend::kCpu; }
   int device_count() override { return options_.devices; }

@@ -1,10 +1,11 @@
-//! Fails each driver call of a proof in turn. `make test` runs this on a library whose CPU backend is the strict driver of
-//! `tests/support`. A lost device cannot be undone, so every such case gets a process.
+//! Proofs on a library whose CPU backend is the strict driver of `tests/support`, which `make test` provides. A lost
+//! device cannot be undone, so every such case gets a process.
 
 mod circuit;
 
 use std::env;
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ark_bn254::Bn254;
 use ark_groth16::{Groth16, Proof, ProvingKey};
@@ -29,15 +30,19 @@ struct Fixture {
     streams: CudaStreams,
     key: ProvingKey<Bn254>,
     expected: Proof<Bn254>,
+    /// The process has one driver, which the tests take in turn.
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Fixture {
     fn new() -> Self {
+        static DRIVER: Mutex<()> = Mutex::new(());
+        let turn = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
         let key = Groth16::<Bn254>::generate_random_parameters_with_reduction(CIRCUIT, &mut StdRng::seed_from_u64(2))
             .unwrap();
         let expected =
             Groth16::<Bn254>::create_random_proof_with_reduction(CIRCUIT, &key, &mut StdRng::seed_from_u64(1)).unwrap();
-        Self { streams: CudaStreams::cpu(2).unwrap(), key, expected }
+        Self { streams: CudaStreams::cpu(2).unwrap(), key, expected, _turn: turn }
     }
 
     fn prover(&self) -> Prover<Bn254> {
@@ -84,6 +89,16 @@ fn strict_a_recoverable_fault_leaves_the_prover_usable() {
         assert!(errors > 50, "only {errors} faults were reported");
     }
     assert!(!control::<extern "C" fn() -> bool>("saw_misuse")());
+}
+
+#[test]
+#[ignore = "needs the strict library"]
+fn strict_the_five_msms_of_a_proof_overlap() {
+    let fixture = Fixture::new();
+    let prover = Prover::new(&fixture.streams, &fixture.key, Reduction::Arkworks).unwrap();
+    let first = control::<extern "C" fn() -> usize>("work_enqueued")();
+    fixture.prove(&prover).unwrap();
+    assert_eq!(control::<extern "C" fn(usize) -> usize>("concurrent_kernels")(first), 5);
 }
 
 #[test]
