@@ -58,7 +58,7 @@ foreach(field Goldilocks BabyBear KoalaBear)
   endif()
 endforeach()
 
-file(GLOB host_sources CONFIGURE_DEPENDS cuda/*/*.cpp ffi/*.cpp)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS cuda/*.cpp ffi/*.cpp)
 if(ZKSTREAMS_CUDA)
   list(FILTER host_sources EXCLUDE REGEX "/no_cuda\\.cpp$")
 else()

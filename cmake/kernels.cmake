@@ -40,7 +40,7 @@ macro(add_kernels name definition)
   list(APPEND objects $<TARGET_OBJECTS:${target}>)
 endmacro()
 
-add_kernels(common "" cuda/collective/indexed_kernels.cu cuda/vec/permute_kernels.cu cuda/msm/arrange_gpu.cu)
+add_kernels(common "" cuda/driver/peer_probe_kernels.cu cuda/collective/indexed_kernels.cu cuda/vec/permute_kernels.cu cuda/msm/arrange_gpu.cu)
 foreach(field ${fields})
   add_kernels(${field} ZKS_FIELD=${field} cuda/vec/kernels.cu cuda/ntt/kernels.cu)
 endforeach()

@@ -5,24 +5,15 @@
 #include <span>
 
 #include "call.hpp"
+#include "growing_structs.hpp"
 #include "handles.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/stream_set.hpp"
+#include "runtime/memory/registry.hpp"
+#include "runtime/stream/stream_set.hpp"
 
 namespace zks::ffi {
 
 using StreamHandles = Handles<zks_stream, Stream>;
-
-template <class T>
-T& required(T* pointer, const char* name) {
-  if (pointer == nullptr) fail(Status::kInvalidArgument, name, " is null");
-  if (reinterpret_cast<uintptr_t>(pointer) % alignof(T) != 0) {
-    fail(Status::kInvalidArgument, name, " at ", static_cast<const void*>(pointer), " is not aligned to ", alignof(T),
-         " bytes");
-  }
-  return *pointer;
-}
 
 template <class T>
 std::span<T> array(T* first, size_t count, const char* name) {
@@ -38,27 +29,6 @@ decltype(kLast) choice(uint32_t value, const char* name) {
   return static_cast<decltype(kLast)>(value);
 }
 
-// Every struct that can grow has had its present size since the first version, so none may be shorter.
-template <class T>
-T& sized(T* pointer, const char* name) {
-  const size_t size = required(pointer, name).struct_size;
-  constexpr size_t kImplausible = 4096;
-  if (size < sizeof(T) || size > kImplausible) {
-    fail(Status::kInvalidArgument, name, "->struct_size is ", size, " but should be ", sizeof(T));
-  }
-  return *pointer;
-}
-
-// A struct from a newer header is accepted if it asks for nothing new.
-template <class T>
-const T& options(const T* pointer, const char* name) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(&sized(pointer, name));
-  if (pointer->reserved != 0 || std::any_of(bytes + sizeof(T), bytes + pointer->struct_size, std::identity())) {
-    fail(Status::kUnsupported, name, " sets a member that ABI version ", ZKS_ABI_VERSION, " does not have");
-  }
-  return *pointer;
-}
-
 inline std::shared_ptr<Stream> stream_of(zks_stream stream) { return StreamHandles::get(stream, "stream"); }
 
 inline CudaStreams streams_of(zks_streams streams, const char* name = "streams") {
@@ -66,9 +36,7 @@ inline CudaStreams streams_of(zks_streams streams, const char* name = "streams")
   CudaStreams members;
   for (const zks_stream member : array(streams.members, streams.count, name)) {
     members.push_back(StreamHandles::get(member, name));
-    if (&members.back()->driver() != &members[0]->driver()) {
-      fail(Status::kWrongDevice, name, " mixes backends: ", members[0]->device(), " and ", members.back()->device());
-    }
+    check_compatible(*members[0], *members.back(), name);
   }
   return members;
 }

@@ -16,6 +16,16 @@ void check_usable();
 // Saves the current exception's message for zks_last_error.
 zks_status report_current_exception() noexcept;
 
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(Status::kInvalidArgument, name, " is null");
+  if (reinterpret_cast<uintptr_t>(pointer) % alignof(T) != 0) {
+    fail(Status::kInvalidArgument, name, " at ", static_cast<const void*>(pointer), " is not aligned to ", alignof(T),
+         " bytes");
+  }
+  return *pointer;
+}
+
 // For calls that only compute on the host, and so work whatever has happened.
 template <class Body>
 zks_status pure_call(Body body) noexcept {

@@ -1,8 +1,8 @@
 // Buffers, copies, accounting and segments.
 #include "arguments.hpp"
-#include "runtime/segment.hpp"
-#include "runtime/transfer.hpp"
-#include "runtime/wiping.hpp"
+#include "runtime/memory/wiping.hpp"
+#include "runtime/transfer/segment.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -25,7 +25,7 @@ zks_status zks_buffer_create(zks_stream stream, zks_kind kind, size_t bytes, zks
     zks_buffer& handle = required(buffer, "buffer");
     void*& first = required(address, "address");
     auto made = std::make_shared<Buffer>(
-        Allocation::allocate(*stream_of(stream), choice<MemoryKind::kManaged>(kind, "kind"), bytes));
+        Allocation::allocate_for_caller(*stream_of(stream), choice<MemoryKind::kManaged>(kind, "kind"), bytes));
     first = made->allocation().address();
     handle = BufferHandles::add(std::move(made));
   });
@@ -52,8 +52,11 @@ zks_status zks_copy(zks_stream stream, zks_span destination, zks_span source) {
     const Span to = span_of(destination, "destination");
     const Span from = span_of(source, "source");
     const bool source_decides = to.allocation() == nullptr || (to.owner() == nullptr && from.owner() != nullptr);
-    if (const auto carrier = stream_or_home(stream, source_decides ? from : to)) return copy(*carrier, to, from);
-    copy_on_host(to, from);
+    std::shared_ptr<Stream> carrier = stream_or_home(stream, source_decides ? from : to);
+    if (!carrier) return copy_on_host(to, from);
+    // A copy into a rehearsal's memory is rehearsed, whichever side carries it.
+    if (stream.id == 0 && to.allocation() != nullptr) carrier = to.allocation()->home().counterpart_of(*carrier);
+    copy(*carrier, to, from);
   });
 }
 
@@ -91,7 +94,7 @@ zks_status zks_make_available(zks_stream stream, zks_span source, zks_buffer* co
       result = source;
       return;
     }
-    auto made = std::make_shared<Buffer>(Allocation::allocate(*on, MemoryKind::kDevice, from.size()));
+    auto made = std::make_shared<Buffer>(Allocation::allocate_for_caller(*on, MemoryKind::kDevice, from.size()));
     const Span to = made->span();
     zks::copy(*on, to, from);
     handle = BufferHandles::add(std::move(made));
@@ -101,40 +104,29 @@ zks_status zks_make_available(zks_stream stream, zks_span source, zks_buffer* co
 
 zks_status zks_memory_describe(zks_stream stream, zks_memory_usage* usage) {
   return call([&] {
-    const MemoryUsage from = stream_of(stream)->device().usage();
-    zks_memory_usage& to = sized(usage, "usage");
-    to = {to.struct_size, from.used, from.peak, from.limit};
+    const MemoryUsage from = stream_of(stream)->device().account().usage();
+    write_struct(usage, "usage", {.used = from.used, .peak = from.peak, .limit = from.limit});
   });
 }
 
 zks_status zks_memory_set_limit(zks_stream stream, size_t bytes) {
-  return call([&] { stream_of(stream)->device().set_limit(bytes); });
+  return call([&] { stream_of(stream)->device().account().set_limit(bytes); });
 }
 
 zks_status zks_memory_reset_peak(zks_stream stream) {
-  return call([&] { stream_of(stream)->device().reset_peak(); });
+  return call([&] { stream_of(stream)->device().account().reset_peak(); });
 }
 
 zks_status zks_memory_trim(zks_stream stream) {
-  return call([&] { stream_of(stream)->device().trim(); });
+  return call([&] {
+    const std::shared_ptr<Stream> on = stream_of(stream);
+    on->memory().tables.clear();
+    if (!on->is_rehearsed()) on->device().trim();
+  });
 }
 
 zks_status zks_set_wiping(zks_wiping wiping) {
   return call([&] { set_wiping(choice<Wiping::kOnRelease>(wiping, "wiping")); });
-}
-
-zks_status zks_dry_run_is_active(uint32_t* active) {
-  return pure_call([&] { required(active, "active") = DryRun::active() != nullptr ? 1 : 0; });
-}
-
-zks_status zks_dry_run_begin() { return call(DryRun::begin); }
-
-zks_status zks_dry_run_end(zks_streams streams, size_t* peaks) {
-  return call([&] {
-    const std::shared_ptr<DryRun> ended = DryRun::end();
-    std::ranges::transform(streams_of(streams), array(peaks, streams.count, "peaks").begin(),
-                           [&](const auto& stream) { return ended->peak(stream->device()); });
-  });
 }
 
 zks_status zks_segment_create(zks_streams streams, const zks_segment_part* parts, zks_segment* segment) {

@@ -14,20 +14,31 @@ namespace {
 
 ScalarForm form_of(zks_scalar_form form) { return choice<ScalarForm::kPlain>(form, "form"); }
 
-PendingMsm start(zks_streams streams, const zks_msm_request& given) {
-  const std::shared_ptr<Bases> bases = given.bases.id != 0 ? BasesHandles::get(given.bases, "bases") : nullptr;
-  const std::vector<Span> scalars = spans_of(given.scalars, "scalars");
-  return {streams_of(streams),
-          {.group = GroupId{given.group},
-           .bases = bases.get(),
-           .range = {given.first, given.length},
-           .points = span_of(given.points, "points"),
-           .scalars = scalars,
-           .form = form_of(given.form),
-           .batch = given.batch,
-           .own_bases = choice<ZKS_SHARING_SEPARATE>(given.sharing, "sharing") == ZKS_SHARING_SEPARATE,
-           .scratch_limit = given.scratch_limit}};
-}
+// A request in the backend's types, with what it borrows.
+class Request {
+ public:
+  explicit Request(const zks_msm_request* request)
+      : given_(read_struct(request, "request")),
+        bases_(given_.bases.id != 0 ? BasesHandles::get(given_.bases, "bases") : nullptr),
+        scalars_(spans_of(given_.scalars, "scalars")) {}
+
+  MsmRequest converted() const {
+    return {.group = GroupId{given_.group},
+            .bases = bases_.get(),
+            .range = {given_.first, given_.length},
+            .points = span_of(given_.points, "points"),
+            .scalars = scalars_,
+            .form = form_of(given_.form),
+            .batch = given_.batch,
+            .own_bases = choice<ZKS_SHARING_SEPARATE>(given_.sharing, "sharing") == ZKS_SHARING_SEPARATE,
+            .scratch_limit = given_.scratch_limit};
+  }
+
+ private:
+  zks_msm_request given_;
+  std::shared_ptr<Bases> bases_;
+  std::vector<Span> scalars_;
+};
 
 }  // namespace
 
@@ -35,7 +46,7 @@ zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span point
                             zks_bases* bases) {
   return call([&] {
     zks_bases& handle = required(bases, "bases");
-    const zks_bases_options given = options != nullptr ? ffi::options(options, "options") : zks_bases_options{};
+    const zks_bases_options given = options != nullptr ? read_struct(options, "options") : zks_bases_options{};
     BasesOptions converted{
         choice<Placement::kReplicated>(given.placement, "placement"), given.stride, {}, given.table_bytes};
     if (given.infinity_offset != 0) converted.infinity_offset = given.infinity_offset;
@@ -53,18 +64,14 @@ zks_status zks_bases_validate(zks_bases bases) {
 }
 
 zks_status zks_msm(zks_streams streams, const zks_msm_request* request, void* results, size_t size) {
-  return call([&] {
-    const Span out = find_host_span(results, size, "results");
-    const zks_msm_request given = options(request, "request");
-    check_results(GroupId{given.group}, given.batch, out);
-    start(streams, given).wait(out);
-  });
+  return call(
+      [&] { msm(streams_of(streams), Request(request).converted(), find_host_span(results, size, "results")); });
 }
 
 zks_status zks_msm_start(zks_streams streams, const zks_msm_request* request, zks_pending* pending) {
   return call([&] {
     zks_pending& handle = required(pending, "pending");
-    handle = PendingHandles::add(std::make_shared<PendingMsm>(start(streams, options(request, "request"))));
+    handle = PendingHandles::add(std::make_shared<PendingMsm>(streams_of(streams), Request(request).converted()));
   });
 }
 

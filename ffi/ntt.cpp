@@ -12,7 +12,7 @@ namespace {
 Direction direction_of(zks_direction direction) { return choice<Direction::kInverse>(direction, "direction"); }
 
 NttPlan plan_of(const zks_ntt_plan* pointer, zks_direction direction) {
-  const zks_ntt_plan& plan = options(pointer, "plan");
+  const zks_ntt_plan plan = read_struct(pointer, "plan");
   const Order coefficients = choice<Order::kBitReversed>(plan.coefficient_order, "coefficient_order");
   const Order evaluations = choice<Order::kBitReversed>(plan.evaluation_order, "evaluation_order");
   return {{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)},
@@ -32,14 +32,15 @@ ShardedPlan sharded_plan_of(const zks_ntt_plan* plan, zks_direction direction, z
 zks_status zks_ntt_plan_init(zks_field field, uint32_t log_size, zks_ntt_plan* plan) {
   return pure_call([&] {
     const Domain domain = Domain::standard(FieldId{field}, log_size);
-    const size_t size = sized(plan, "plan").struct_size;
+    const size_t size = callers_size(plan, "plan");
     std::memset(plan, 0, size);
     plan->struct_size = size;
-    plan->field = field;
-    plan->log_size = log_size;
-    plan->root = domain.root.as<zks_element>();
-    plan->shift = domain.shift.as<zks_element>();
-    plan->columns = 1;
+    write_struct(plan, "plan",
+                 {.field = field,
+                  .log_size = log_size,
+                  .root = domain.root.as<zks_element>(),
+                  .shift = domain.shift.as<zks_element>(),
+                  .columns = 1});
   });
 }
 
@@ -85,13 +86,7 @@ zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_directi
                         zks_distribution coefficients, size_t shard, size_t shards, size_t step, zks_span output,
                         zks_span input) {
   return call([&] {
-    const std::shared_ptr<Stream> on = stream_of(stream);
-    const ShardedPlan sharded = sharded_plan_of(plan, direction, coefficients, shards);
-    const Span in = span_of(input, "input");
-    // Before the twiddles are built, which for a mistaken plan may be huge.
-    check_same_length(count_elements(in, element_bytes(sharded.domain.field), "input"), "input", sharded.shard_length(),
-                      "a shard");
-    const ShardSteps steps(*on, sharded, shard);
-    overwriting_input([&] { steps.run(step, span_of(output, "output"), in); });
+    run_shard_step(*stream_of(stream), sharded_plan_of(plan, direction, coefficients, shards), shard, step,
+                   span_of(output, "output"), span_of(input, "input"));
   });
 }

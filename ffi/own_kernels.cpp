@@ -1,8 +1,8 @@
 // What callers need to run their own kernels.
 #include "arguments.hpp"
-#include "runtime/append_vector.hpp"
-#include "runtime/foreign_work.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/foreign_work.hpp"
+#include "runtime/transfer/append_vector.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 using namespace zks;
 using namespace zks::ffi;

@@ -3,6 +3,7 @@
 
 #include "arguments.hpp"
 #include "collective/partition.hpp"
+#include "runtime/platform.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -18,6 +19,15 @@ zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size
     const std::span<zks_stream> handles = array(streams, count, "streams");
     Platform& platform = Platform::of(choice<Backend::kCuda>(backend, "backend"));
     std::ranges::transform(create_streams(platform, array(ordinals, count, "ordinals")), handles.begin(),
+                           StreamHandles::add);
+  });
+}
+
+zks_status zks_streams_create_like(zks_streams models, zks_stream* streams) {
+  return call([&] {
+    const CudaStreams members = streams_of(models, "models");
+    const std::span<zks_stream> handles = array(streams, members.size(), "streams");
+    std::ranges::transform(create_streams_like(members, members[0]->own_rehearsal()), handles.begin(),
                            StreamHandles::add);
   });
 }
@@ -76,7 +86,7 @@ zks_status zks_shard_length(size_t items, size_t shards, size_t index, size_t* l
 zks_status zks_device_describe(zks_stream stream, zks_device_properties* properties) {
   return call([&] {
     const DeviceProperties& from = stream_of(stream)->device().properties();
-    zks_device_properties& to = sized(properties, "properties");
+    zks_device_properties to{};
     std::snprintf(to.name, sizeof(to.name), "%s", from.name.c_str());
     to.memory_bytes = from.memory_bytes;
     to.shared_memory_per_block = from.shared_memory_per_block;
@@ -85,7 +95,20 @@ zks_status zks_device_describe(zks_stream stream, zks_device_properties* propert
     to.clock_khz = from.clock_khz;
     to.compute_capability = from.compute_capability;
     to.concurrent_managed_access = from.concurrent_managed_access ? 1 : 0;
+    write_struct(properties, "properties", to);
   });
+}
+
+zks_status zks_host_threads(size_t* count) {
+  return pure_call([&] { required(count, "count") = host_threads(); });
+}
+
+zks_status zks_cap_host_threads(size_t most) {
+  return pure_call([&] { cap_host_threads(most); });
+}
+
+zks_status zks_set_peer_use(zks_peer_use use) {
+  return pure_call([&] { set_peer_use(choice<PeerUse::kOff>(use, "use")); });
 }
 
 zks_status zks_event_record(zks_stream stream, zks_event* event) {

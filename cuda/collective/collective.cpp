@@ -1,7 +1,8 @@
 #include "collective/collective.hpp"
 
 #include <algorithm>
-#include <map>
+
+#include "collective/split.hpp"
 
 namespace zks {
 namespace {
@@ -15,12 +16,14 @@ class CopyList {
     if (rect.width == 0 || rect.rows == 0) return;
     Stream& stream = home_of(shard, "a shard");
     for (const Span* side : {&to, &from}) {
-      if (!side->is_pageable() && &side->allocation()->device().platform() != &stream.device().platform()) {
+      if (!side->is_pageable() && !side->allocation()->device().is_of_family_of(stream.device())) {
         fail(Status::kWrongDevice, "a shard on ", stream.device(), " cannot exchange data with ",
              side->allocation()->device(), " of another backend");
       }
-      if (reach(stream.device(), *side) == Reach::kNone) staged_bytes_ += rect.width * rect.rows;
+      if (!stream.is_rehearsed() && reach(stream.device(), *side) == Reach::kNone)
+        staged_bytes_ += rect.width * rect.rows;
     }
+    if (!lanes_.empty()) check_compatible(stream, *lanes_[0].stream, "the list of shards");
     auto lane = std::ranges::find(lanes_, &stream, &Lane::stream);
     if (lane == lanes_.end()) lane = lanes_.insert(lane, {&stream, {}});
     lane->copies.push_back({to, from, rect});
@@ -28,10 +31,8 @@ class CopyList {
 
   void run() const {
     // With these marks, no stream waits for another's part of this collective.
-    for (const Lane& lane : lanes_) lane.stream->mark_if_needed();
-    // Staging keeps a thread busy, so each stream needs its own.
-    const size_t threads = length_for(staged_bytes_) == Length::kLong ? lanes_.size() : 1;
-    parallel_for(lanes_.size(), enqueueing_threads(threads), [&](size_t i) {
+    for (const Lane& lane : lanes_) lane.stream->timeline()->mark_if_needed();
+    enqueue_each(lanes_.size(), staged_bytes_, [&](size_t i) {
       for (const auto& [to, from, rect] : lanes_[i].copies) copy(*lanes_[i].stream, to, from, rect);
     });
   }
@@ -96,6 +97,16 @@ Stream& home_of(const Span& shard, const char* name) {
   return shard.allocation()->home();
 }
 
+CudaStreams homes_of(Shards shards) {
+  CudaStreams homes;
+  for (const Span& shard : shards) {
+    if (shard.empty()) continue;
+    homes.push_back(home_of(shard, "a shard").shared_from_this());
+    check_compatible(*homes[0], *homes.back(), "the list of shards");
+  }
+  return homes;
+}
+
 void check_mutually_disjoint(Shards shards, const char* name) {
   for (size_t i = 0; i < shards.size(); ++i) {
     for (size_t j = 0; j < i; ++j) check_disjoint(shards[i], name, shards[j], "another");
@@ -107,16 +118,6 @@ void check_in_set(StreamSet streams, const Span& span, const char* name) {
   if (std::ranges::none_of(streams, [&](const auto& stream) { return is_usable_by_kernels(*stream, span, 1); })) {
     fail(Status::kWrongDevice, name, " is on ", span.allocation()->device(), ", where streams has no stream");
   }
-}
-
-std::vector<uint64_t> capacities(StreamSet streams) {
-  std::map<const Device*, uint64_t> sharers;
-  for (const auto& stream : streams) ++sharers[&stream->device()];
-  std::vector<uint64_t> weights;
-  for (const auto& stream : streams) {
-    weights.push_back(stream->device().capacity() * streams.size() / sharers[&stream->device()]);
-  }
-  return weights;
 }
 
 void scatter(const Span& source, Items items, Shards shards) {

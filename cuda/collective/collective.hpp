@@ -5,8 +5,8 @@
 #include <span>
 
 #include "collective/partition.hpp"
-#include "runtime/stream_set.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/stream/stream_set.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 namespace zks {
 
@@ -17,13 +17,13 @@ size_t total_bytes(Shards shards);
 // The stream of a span that is not empty.
 Stream& home_of(const Span& shard, const char* name);
 
+// Of the shards that are not empty. Fails unless one call can work on them all.
+CudaStreams homes_of(Shards shards);
+
 void check_mutually_disjoint(Shards shards, const char* name);
 
 // Fails if the span is on a device where the set has no stream.
 void check_in_set(StreamSet streams, const Span& span, const char* name);
-
-// Each member's weight for `weighted_shards`. Streams on one device share its capacity.
-std::vector<uint64_t> capacities(StreamSet streams);
 
 enum class Distribution : uint8_t {
   kConsecutive,  // the shards, end to end, are the array

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "collective/indexed_kernels.hpp"
+#include "collective/split.hpp"
 
 namespace zks {
 namespace {
@@ -32,13 +33,14 @@ struct Part {
 
 std::vector<Part> checked_parts(const Span& array, const IndexList& list, size_t item_bytes, Shards shards) {
   check_same_length(count_elements(array, item_bytes, "the array"), "the array", list.bound(), "the list's bound");
+  homes_of(shards);
   std::vector<Part> parts;
   size_t items = 0;
   for (const Span& shard : shards) {
     if (shard.empty()) continue;
     check_disjoint(array, "the array", shard, "a shard");
     const Device& device = home_of(shard, "a shard").device();
-    if (array.allocation() != nullptr && &array.allocation()->device().platform() != &device.platform()) {
+    if (array.allocation() != nullptr && !array.allocation()->device().is_of_family_of(device)) {
       fail(Status::kWrongDevice, "the array is on ", array.allocation()->device(), " but a shard is on ", device);
     }
     parts.push_back({shard, {items, count_elements(shard, item_bytes, "a shard")}});
@@ -50,8 +52,7 @@ std::vector<Part> checked_parts(const Span& array, const IndexList& list, size_t
 
 // The items pass through the staging slots, where the host picks or places them. An item may straddle two slots.
 void move_on_host(const Span& array, const IndexList& list, size_t item_bytes, std::span<const Part> parts, Move move) {
-  const size_t threads = length_for(list.indexes().size() * item_bytes) == Length::kLong ? parts.size() : 1;
-  parallel_for(parts.size(), enqueueing_threads(threads), [&](size_t i) {
+  enqueue_each(parts.size(), list.indexes().size() * item_bytes, [&](size_t i) {
     const Part& part = parts[i];
     const auto handle = [&](size_t offset, std::span<std::byte> chunk) {
       for (size_t done = 0; done < chunk.size();) {
@@ -91,13 +92,21 @@ void launch_move(Stream& stream, const Span& array, const Span& packed, const Sp
 // that the links work side by side.
 void move_on_device(const Span& array, IndexList& list, size_t item_bytes, std::span<const Part> parts, Move move) {
   if (parts.empty()) return;
-  Stream& stream = array.allocation()->home();
-  const Span indexes = list.on(stream);
-  std::vector<Span> packed;
-  for (const Part& part : parts) {
-    packed.push_back(is_usable_by_kernels(stream, part.shard, 1) ? part.shard
-                                                                 : Span::allocate(stream, part.shard.size()));
-  }
+  const std::shared_ptr<Stream> at_array =
+      parts[0].shard.allocation()->home().counterpart_of(array.allocation()->home());
+  Stream& stream = *at_array;
+  const auto is_local = [&](const Part& part) { return is_usable_by_kernels(stream, part.shard, 1); };
+  size_t packed_bytes = 0;
+  for (const Part& part : parts) packed_bytes += is_local(part) ? 0 : part.shard.size();
+  Workspace workspace(stream);
+  Span indexes;
+  const std::vector<Span> packed = workspace.reserve(packed_bytes, [&] {
+    indexes = list.on(stream);
+    std::vector<Span> all;
+    for (const Part& part : parts)
+      all.push_back(is_local(part) ? part.shard : Span::allocate(stream, part.shard.size()));
+    return all;
+  });
   const auto move_all = [&] {
     for (size_t i = 0; i < parts.size(); ++i) {
       const Span own = indexes.slice(parts[i].items.begin * sizeof(size_t), parts[i].items.size * sizeof(size_t));
@@ -134,27 +143,17 @@ IndexList::IndexList(std::span<const size_t> indexes, size_t bound, Role role)
   if (role == Role::kDestinations) check_unique(indexes_);
 }
 
-IndexList::~IndexList() {
-  if (DryRun* dry_run = DryRun::active()) dry_run->forget_tables(this);
-}
-
 Span IndexList::on(Stream& stream) {
   const std::lock_guard lock(mutex_);
-  const auto found = uploaded_.find(&stream.device());
-  if (found != uploaded_.end()) return found->second;
-  CachedTables* imagined = DryRun::active() != nullptr ? &DryRun::active()->tables(this) : nullptr;
-  const std::string key = std::to_string(stream.device().ordinal());
-  if (imagined != nullptr) {
-    const auto table = std::ranges::find(*imagined, key, &CachedTable::key);
-    if (table != imagined->end()) return Span(table->memory);
+  // A rehearsal lives as long as its copies do.
+  std::erase_if(uploaded_, [](const auto& entry) { return entry.first.second && entry.first.second->has_ended(); });
+  for (const Rehearsal* rehearsal : {static_cast<Rehearsal*>(nullptr), stream.rehearsal()}) {
+    if (const auto found = uploaded_.find({&stream.device(), rehearsal}); found != uploaded_.end())
+      return found->second;
   }
-  Span copied = Span::allocate(*stream.device().cache().home(), indexes_.size() * sizeof(size_t));
+  Span copied = Span::allocate_kept(*stream.lasting_home(), indexes_.size() * sizeof(size_t));
   copy(stream, copied, Span::pageable(indexes_.data(), copied.size()));
-  if (imagined != nullptr) {
-    imagined->push_front({key, copied.shared_allocation()});
-  } else {
-    uploaded_.emplace(&stream.device(), copied);
-  }
+  uploaded_.emplace(std::pair{&stream.device(), stream.rehearsal()}, copied);
   return copied;
 }
 

@@ -16,9 +16,6 @@ class IndexList {
 
   // `bound` is the number of items in the array that the indexes point into.
   IndexList(std::span<const size_t> indexes, size_t bound, Role role);
-  IndexList(const IndexList&) = delete;
-  IndexList& operator=(const IndexList&) = delete;
-  ~IndexList();
 
   std::span<const size_t> indexes() const { return indexes_; }
   size_t bound() const { return bound_; }
@@ -30,7 +27,7 @@ class IndexList {
   size_t bound_;
   Role role_;
   std::mutex mutex_;
-  std::map<const Device*, Span> uploaded_;
+  std::map<std::pair<const Device*, const Rehearsal*>, Span> uploaded_;
 };
 
 // Item k of the shards, end to end, is item list[k] of the array.

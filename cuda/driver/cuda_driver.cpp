@@ -81,17 +81,20 @@ class CudaDriver final : public Driver {
             .multiprocessors = static_cast<uint32_t>(all.multiProcessorCount),
             .clock_khz = static_cast<uint32_t>(clock_khz),
             .compute_capability = static_cast<uint32_t>(10 * all.major + all.minor),
-            .concurrent_managed_access = all.concurrentManagedAccess != 0};
+            .concurrent_managed_access = all.concurrentManagedAccess != 0,
+            .has_memory_pools = all.memoryPoolsSupported != 0};
   }
 
-  bool enable_peer_access(int device, int peer) override {
+  PeerAccess enable_peer_access(int device, int peer) override {
     const ContextScope scope = enter(device);
     int possible = 0;
     check_cuda(cudaDeviceCanAccessPeer(&possible, device, peer), "asking for peer access");
-    if (possible == 0) return false;
+    if (possible == 0) return PeerAccess::kNone;
     const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, device}, cudaMemAccessFlagsProtReadWrite};
     // A GPU can run out of peer mappings; copies through the host still work then.
-    return succeeds([&] { check_cuda(cudaMemPoolSetAccess(gpu(peer).pool, &access, 1), "enabling peer access"); });
+    const bool granted =
+        succeeds([&] { check_cuda(cudaMemPoolSetAccess(gpu(peer).pool, &access, 1), "enabling peer access"); });
+    return granted ? PeerAccess::kClaimed : PeerAccess::kNone;
   }
 
   StreamRef create_stream(int device) override {
@@ -112,8 +115,7 @@ class CudaDriver final : public Driver {
     if (raw(stream) == cudaStreamPerThread) {
       fail(Status::kInvalidArgument, "stream: cudaStreamPerThread names another stream on each thread");
     }
-    int device = 0;
-    on(stream.device, "inspecting a stream", [&] { return cudaStreamGetDevice(raw(stream), &device); });
+    const int device = device_of(stream);
     if (device != stream.device) fail(Status::kWrongDevice, "stream is on GPU ", device, ", not ", stream.device);
   }
 
@@ -153,7 +155,7 @@ class CudaDriver final : public Driver {
     return ms;
   }
 
-  void* allocate(StreamRef stream, size_t bytes) override {
+  void* allocate(StreamRef stream, size_t bytes, size_t /*headroom*/) override {
     void* address = nullptr;
     on(stream.device, "allocating device memory",
        [&] { return cudaMallocFromPoolAsync(&address, bytes, gpus_[stream.device].pool, raw(stream)); });
@@ -256,6 +258,21 @@ class CudaDriver final : public Driver {
 
   static cudaStream_t raw(StreamRef stream) { return static_cast<cudaStream_t>(stream.native); }
   static cudaEvent_t raw(EventRef event) { return static_cast<cudaEvent_t>(event.native); }
+
+  // Through its context, because drivers before 570 lack cudaStreamGetDevice.
+  int device_of(StreamRef stream) {
+    static const auto context_of = driver_function<PFN_cuStreamGetCtx_v9020>("cuStreamGetCtx");
+    static const auto current_device = driver_function<PFN_cuCtxGetDevice_v2000>("cuCtxGetDevice");
+    // The default stream is that of the current context.
+    const ContextScope claimed = enter(stream.device);
+    CUcontext context = nullptr;
+    CUdevice device = 0;
+    if (context_of(raw(stream), &context) == CUDA_SUCCESS) {
+      const ContextScope actual(context);
+      if (current_device(&device) == CUDA_SUCCESS) return device;
+    }
+    fail(Status::kInvalidArgument, "stream ", stream.native, " is no live CUDA stream");
+  }
 
   Gpu& gpu(int device) {
     Gpu& gpu = gpus_[device];

@@ -27,6 +27,12 @@ enum class Timing : uint8_t { kOff, kOn };
 
 enum class Side : uint8_t { kHost, kDevice };
 
+enum class PeerAccess : uint8_t {
+  kNone,
+  kClaimed,  // by the hardware, which may still lose data
+  kCertain,
+};
+
 struct DeviceProperties {
   std::string name;
   size_t memory_bytes = 0;
@@ -36,6 +42,10 @@ struct DeviceProperties {
   uint32_t clock_khz = 0;
   uint32_t compute_capability = 0;  // 90 for sm_90
   bool concurrent_managed_access = false;
+  // Whether all devices of the driver draw on the same memory.
+  bool shares_memory = false;
+  // Whether it can allocate in stream order, which some virtual GPUs cannot.
+  bool has_memory_pools = true;
 };
 
 struct StreamRef {
@@ -67,7 +77,7 @@ class Driver {
   virtual int device_count() = 0;
   virtual DeviceProperties properties(int device) = 0;
   // Lets `device` reach the memory that `allocate` gives on `peer`, if the pair allows it.
-  virtual bool enable_peer_access(int device, int peer) = 0;
+  virtual PeerAccess enable_peer_access(int device, int peer) = 0;
 
   // Streams and events may be destroyed with work in flight, which still runs.
   virtual StreamRef create_stream(int device) = 0;
@@ -86,8 +96,9 @@ class Driver {
   virtual void synchronize(EventRef event) = 0;
   virtual float elapsed_ms(EventRef start, EventRef end) = 0;
 
-  // Device memory is valid from its allocation to its release in the order of these streams.
-  virtual void* allocate(StreamRef stream, size_t bytes) = 0;
+  // Device memory is valid from its allocation to its release in the order of these streams. A driver that does not
+  // reuse memory in that order waits until the device's releases in flight hold at most `headroom` bytes.
+  virtual void* allocate(StreamRef stream, size_t bytes, size_t headroom) = 0;
   virtual void release(StreamRef stream, void* address) = 0;
   // Returns released memory to the system.
   virtual void trim(int device) = 0;

@@ -11,9 +11,12 @@ namespace zks {
 // The GPU sorts in two passes: into bins of 2^fine_bits buckets, then within each bin.
 inline constexpr uint32_t kMaxSortBits = 11;
 // A larger tile writes longer runs, and takes more shared memory.
+inline constexpr uint32_t kTinySortTile = 3584;
 inline constexpr uint32_t kSmallSortTile = 8192;
 inline constexpr uint32_t kLargeSortTile = 16384;
-inline constexpr size_t kLargeSortBytes = 105 << 10;
+
+// A block's shared memory: six bytes for each entry, a counter for each class, and the 1 KiB that the system takes.
+constexpr size_t sort_tile_bytes(uint32_t tile) { return 6 * size_t{tile} + (4 << kMaxSortBits) + 256 + 1024; }
 
 struct Arrangement {
   Windows windows;

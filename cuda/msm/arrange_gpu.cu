@@ -176,7 +176,6 @@ struct ScatterMemory {
   uint16_t halves[kTile];
   BlockScan::TempStorage scan;
 };
-static_assert(sizeof(ScatterMemory<kLargeSortTile>) <= kLargeSortBytes);
 
 // A multiprocessor of sm_75 holds only 1024 threads.
 #if __CUDA_ARCH__ == 750
@@ -187,7 +186,7 @@ constexpr uint32_t kSmallTileBlocks = 3;
 
 // Orders the tile by class in shared memory, so that each class leaves as one run.
 template <class Tile>
-__global__ void __launch_bounds__(kThreads, Tile::kSize == kSmallSortTile ? kSmallTileBlocks : 2)
+__global__ void __launch_bounds__(kThreads, Tile::kSize == kLargeSortTile ? 2 : kSmallTileBlocks)
     scatter_classes(const __grid_constant__ Arrangement job) {
   constexpr uint32_t kPerThread = Tile::kSize / kThreads;
   extern __shared__ uint4 shared[];
@@ -219,7 +218,8 @@ __global__ void __launch_bounds__(kThreads, Tile::kSize == kSmallSortTile ? kSma
   __syncthreads();
 
   // Several loads are in flight before the first is needed.
-  constexpr uint32_t kAtOnce = 8;
+  constexpr uint32_t kAtOnce = lesser(kPerThread, 8U);
+  static_assert(kPerThread % kAtOnce == 0);
 #pragma unroll
   for (uint32_t first = 0; first < kPerThread; first += kAtOnce) {
     Staged items[kAtOnce];
@@ -361,6 +361,7 @@ __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ 
 template <uint32_t kTile>
 void sort_entries(Launch launch, const Arrangement& job) {
   constexpr uint32_t kShared = sizeof(ScatterMemory<kTile>);
+  static_assert(kShared + 1024 <= sort_tile_bytes(kTile));
   const uint64_t digit_tiles = job.segments() * ceil_div(job.length, kTile);
   const uint64_t bin_tiles = uint64_t{job.segments()} * job.length / kTile + job.bins();
   run_kernel(launch, {digit_tiles, kThreads}, count_classes<DigitTile<kTile>>, job);
@@ -378,8 +379,9 @@ void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
   check_cuda(
       cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
       "clearing counters");
-  (arrangement.tile == kLargeSortTile ? sort_entries<kLargeSortTile> : sort_entries<kSmallSortTile>)(launch,
-                                                                                                     arrangement);
+  if (arrangement.tile == kLargeSortTile) sort_entries<kLargeSortTile>(launch, arrangement);
+  if (arrangement.tile == kSmallSortTile) sort_entries<kSmallSortTile>(launch, arrangement);
+  if (arrangement.tile == kTinySortTile) sort_entries<kTinySortTile>(launch, arrangement);
   run_kernel(launch, {ceil_div(arrangement.cutting.bucket_count, kLengths), kLengths}, cut_buckets, arrangement);
 }
 

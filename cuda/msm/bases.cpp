@@ -1,5 +1,8 @@
 #include "msm/bases.hpp"
 
+#include <map>
+
+#include "collective/split.hpp"
 #include "msm/plan.hpp"
 #include "msm/points.hpp"
 
@@ -13,18 +16,13 @@ constexpr size_t kMaxStripe = 1 << 11;
 constexpr size_t kMinStripesPerShard = 8;
 
 std::vector<Bases::Shard> replicate(CudaStreams& members, size_t size) {
-  CudaStreams distinct;
-  for (const auto& stream : members) {
-    const auto same_device = [&](const auto& other) { return &other->device() == &stream->device(); };
-    if (std::ranges::none_of(distinct, same_device)) distinct.push_back(stream);
-  }
-  members = distinct;
+  members = one_for_each_device(members);
   return {members.size(), {{}, Stripes::only({0, size}), size}};
 }
 
 std::vector<Bases::Shard> stripe(CudaStreams& members, size_t size) {
   const size_t period = members.size() * std::clamp<size_t>(size / members.size() / kMinStripesPerShard, 1, kMaxStripe);
-  const std::vector<Interval> stripes = weighted_shards(period, capacities(members));
+  const std::vector<Interval> stripes = shares_by_capacity(period, members);
   CudaStreams used;
   std::vector<Bases::Shard> shards;
   for (size_t i = 0; i < members.size(); ++i) {
@@ -79,16 +77,24 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
   CudaStreams members(streams.begin(), streams.end());
   shards_ = replicated_ ? replicate(members, size_) : stripe(members, size_);
 
-  std::map<const Device*, size_t> held;
+  std::map<Device*, size_t> held;
   size_t most = 0;
   for (size_t i = 0; i < shards_.size(); ++i) most = std::max(most, held[&members[i]->device()] += shards_[i].count);
   const size_t longest = std::ranges::max(shards_, {}, &Shard::count).count;
   rows_ = choose_table_rows(scalar_bits(group), longest, std::max<size_t>(options.table_bytes / (most * bytes), 1));
 
-  for (size_t i = 0; i < shards_.size(); ++i)
-    shards_[i].table = Span::allocate(*members[i], rows_ * shards_[i].count * bytes);
-  const size_t threads = length_for(records.size()) == Length::kLong ? shards_.size() : 1;
-  parallel_for(shards_.size(), enqueueing_threads(threads), [&](size_t i) {
+  const auto needs = [&] {
+    MemoryNeeds all;
+    for (const auto& [device, count] : held) all.push_back({device, rows_ * count * bytes});
+    return all;
+  };
+  shards_ = Workspace(members).reserve(needs, [&] {
+    std::vector<Shard> allocated = shards_;
+    for (size_t i = 0; i < allocated.size(); ++i)
+      allocated[i].table = Span::allocate_kept(*members[i], rows_ * allocated[i].count * bytes);
+    return allocated;
+  });
+  enqueue_each(shards_.size(), records.size(), [&](size_t i) {
     const Shard& shard = shards_[i];
     const auto row = [&](size_t index) { return shard.table.slice(index * shard.count * bytes, shard.count * bytes); };
     if (stride == bytes) {
@@ -106,11 +112,15 @@ void Bases::validate() const {
   const TraceRange trace("zks::validate");
   const std::span<const Shard> checked =
       shards().first(replicated_ ? std::min<size_t>(shards_.size(), 1) : shards_.size());
-  std::vector<FaultSearch> searches;
-  for (const Shard& shard : checked) {
-    searches.emplace_back(shard.table.allocation()->home(), group_,
-                          shard.table.slice(0, shard.count * point_bytes(group_)));
-  }
+  CudaStreams homes;
+  for (const Shard& shard : checked) homes.push_back(shard.table.allocation()->home().shared_from_this());
+  Workspace workspace(homes);
+  const std::vector<FaultSearch> searches = workspace.reserve(sizeof(uint64_t), [&] {
+    std::vector<FaultSearch> started;
+    for (size_t i = 0; i < checked.size(); ++i)
+      started.emplace_back(*homes[i], group_, checked[i].table.slice(0, checked[i].count * point_bytes(group_)));
+    return started;
+  });
   std::pair first{SIZE_MAX, PointFault::kNone};
   for (size_t i = 0; i < checked.size(); ++i) {
     const auto [local, fault] = searches[i].result();

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "runtime/dispatch.hpp"
-#include "runtime/span.hpp"
+#include "runtime/memory/span.hpp"
 
 namespace zks {
 

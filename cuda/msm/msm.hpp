@@ -1,37 +1,16 @@
-// Multi-scalar multiplication across a stream set.
+// Multi-scalar multiplication across a stream set, by Pippenger's bucket method.
 #pragma once
 
-#include "msm/bases.hpp"
-#include "msm/steps.hpp"
+#include "msm/share.hpp"
 
 namespace zks {
-
-struct MsmRequest {
-  GroupId group;
-  // Either resident bases and a range of them, or points in any memory.
-  const Bases* bases = nullptr;
-  Interval range{};
-  Span points;
-  // End to end, `batch` vectors as long as the range.
-  Shards scalars;
-  ScalarForm form = ScalarForm::kMontgomery;
-  size_t batch = 1;
-  // Whether `points` has a vector for each MSM.
-  bool own_bases = false;
-  // For each stream; zero for the default.
-  size_t scratch_limit = 0;
-};
 
 // MSMs in flight. It holds nothing of the caller's, so it may be dropped at any time.
 class PendingMsm {
  public:
-  struct Part {
-    Span results;
-    Contribution contribution;
-  };
-
   // Returns once inputs in ordinary host memory are staged.
-  PendingMsm(StreamSet streams, MsmRequest request);
+  PendingMsm(StreamSet streams, const MsmRequest& request);
+  PendingMsm(Workspace& workspace, StreamSet streams, const MsmRequest& request);
 
   bool is_done() const;
 
@@ -39,12 +18,14 @@ class PendingMsm {
   void wait(const Span& out) const;
 
  private:
+  void start(Workspace& workspace, StreamSet streams, const MsmRequest& request);
+
   GroupId group_;
   size_t batch_;
-  std::vector<Part> parts_;
+  std::vector<PartialMsm> parts_;
 };
 
-// Fails unless the span has room for exactly that many points.
-void check_results(GroupId group, size_t batch, const Span& results);
+// Starts them and waits. Unlike a pending MSM's, the memory of these results is scratch that other calls can wait for.
+void msm(StreamSet streams, const MsmRequest& request, const Span& out);
 
 }  // namespace zks

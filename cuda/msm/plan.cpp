@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/allocation.hpp"
+#include "runtime/memory/allocation.hpp"
 
 namespace zks {
 namespace {
@@ -38,6 +38,9 @@ constexpr size_t kMinPipelineChunk = 1 << 19;
 // once.
 constexpr size_t kMaxHostJoins = 32;
 
+// Fewer bytes of results than this are not worth the slow allocation of pinned memory.
+constexpr size_t kMinResultsOnHost = 64 << 10;
+
 // About the threads that an SM holds. More would end more evenly, but cost more merges.
 constexpr uint32_t kPiecesPerMultiprocessor = 512;
 constexpr uint32_t kPiecesPerCore = 64;
@@ -64,6 +67,14 @@ void for_each_windows(uint32_t rows, uint32_t row_bits, Visit visit) {
   }
 }
 
+// A block alone on its multiprocessor leaves it idle at every barrier, so two tiles must fit. A multiprocessor has
+// about as much shared memory as one block may take.
+uint32_t choose_sort_tile(MsmMachine machine, size_t digits) {
+  const auto two_fit = [&](uint32_t tile) { return 2 * sort_tile_bytes(tile) <= machine.shared_memory_per_block; };
+  if (digits >= kMinLargeSort && two_fit(kLargeSortTile)) return kLargeSortTile;
+  return two_fit(kSmallSortTile) ? kSmallSortTile : kTinySortTile;
+}
+
 // Bins of about one tile keep the blocks of the second pass full; passes of equal width keep their runs long.
 uint32_t choose_fine_bits(const Windows& windows, size_t chunk, uint32_t tile) {
   const uint32_t bucket_bits = windows.bits(0) - 1;
@@ -80,14 +91,13 @@ uint32_t choose_pairing_threads(size_t point_bytes, MsmMachine machine, size_t e
   return entries >= size_t{kMinEntriesToPair} * threads && entries >= kMinBucketToPair * buckets ? threads : 0;
 }
 
-MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t group) {
+MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t group,
+                size_t budget) {
   MsmPlan plan{};
   plan.windows = windows;
   plan.chunk = chunk;
   plan.group = group;
-  const bool sorts_much =
-      chunk * windows.rows >= kMinLargeSort && machine.shared_memory_per_block >= 2 * kLargeSortBytes;
-  plan.sort_tile = sorts_much ? kLargeSortTile : kSmallSortTile;
+  plan.sort_tile = choose_sort_tile(machine, chunk * windows.rows);
   plan.fine_bits = choose_fine_bits(windows, chunk, plan.sort_tile);
   plan.wanted_pieces =
       machine.multiprocessors * (machine.backend == Backend::kCuda ? kPiecesPerMultiprocessor : kPiecesPerCore);
@@ -117,6 +127,7 @@ MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& window
   plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * group * sizeof(U256) : 0;
   plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? group : 1) * shape.point_bytes : 0;
   plan.result_bytes = shape.msms * (plan.joins_on_device ? 1 : windows.units()) * sum_bytes;
+  plan.results_on_host = plan.result_bytes > std::max(budget / 4, kMinResultsOnHost);
   return plan;
 }
 
@@ -128,7 +139,7 @@ std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Wind
   for (;; parts += ceil_div(parts, 4)) {
     const size_t group = ceil_div(shape.msms, parts);
     const size_t chunk = ceil_div(shape.length, group == 1 ? ceil_div(parts, shape.msms) : 1);
-    const MsmPlan plan = lay_out(shape, machine, windows, chunk, group);
+    const MsmPlan plan = lay_out(shape, machine, windows, chunk, group, budget);
     if (chunk * group * windows.rows * windows.sets <= kMaxEntries && plan.buckets(group) <= kMaxBuckets &&
         plan.total_bytes() <= budget) {
       return plan;
@@ -159,7 +170,7 @@ MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
   if (best) return *best;
 
   const auto smallest_with = [&](const auto& candidate) {
-    return lay_out(shape, machine, candidate.second, std::min(shape.length, kMinChunk), 1);
+    return lay_out(shape, machine, candidate.second, std::min(shape.length, kMinChunk), 1, 0);
   };
   return smallest_with(
       std::ranges::min(candidates, {}, [&](const auto& candidate) { return smallest_with(candidate).total_bytes(); }));

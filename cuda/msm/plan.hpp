@@ -58,10 +58,12 @@ struct MsmPlan {
   // Whether the device also does the last doublings.
   bool joins_on_device;
   size_t result_bytes;
+  // The results of a large batch go to pinned memory if they would take much of the budget.
+  bool results_on_host;
 
   size_t buckets(size_t msms) const { return msms * windows.units() << windows.log_unit(); }
   size_t total_bytes() const {
-    return scratch.end + buffers * (scalar_buffer_bytes + point_buffer_bytes) + result_bytes;
+    return scratch.end + buffers * (scalar_buffer_bytes + point_buffer_bytes) + (results_on_host ? 0 : result_bytes);
   }
 };
 

@@ -1,7 +1,8 @@
 #include "msm/points.hpp"
 
 #include "msm/point_kernels.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/workspace.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 namespace zks {
 namespace {
@@ -55,13 +56,17 @@ void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const S
     check_same_length(count_elements(base, sizeof(AffineOf<G>), "base"), "base", 1, "one point");
     check_disjoint(out, "output", scalars, "scalars");
     if (count == 0) return;
-    Span local = scalars;
-    if (scalars.is_pageable()) {
-      local = Span::allocate(stream, scalars.size());
-      copy(stream, local, scalars);
-    }
-    check_kernel_operand(stream, local, sizeof(U256), "scalars");
-    const Span table = fixed_base_table<G>(stream, load<AffineOf<G>>(base.address()));
+    if (!scalars.is_pageable()) check_kernel_operand(stream, scalars, sizeof(U256), "scalars");
+    const size_t uploaded_bytes = scalars.is_pageable() ? scalars.size() : 0;
+    const size_t table_bytes = sizeof(AffineOf<G>) * FixedBaseTable::kWindows * FixedBaseTable::kDigits;
+    Workspace workspace(stream);
+    const std::pair<Span, Span> reserved = workspace.reserve(uploaded_bytes + table_bytes, [&] {
+      return std::pair{Span::allocate(stream, uploaded_bytes),
+                       fixed_base_table<G>(stream, load<AffineOf<G>>(base.address()))};
+    });
+    const auto& [uploaded, table] = reserved;
+    if (scalars.is_pageable()) copy(stream, uploaded, scalars);
+    const Span& local = scalars.is_pageable() ? uploaded : scalars;
     make_points<G>(stream, out, FixedBaseMultiples<G>{{}, table.as<AffineOf<G>>(), local.as<U256>(), form}, table,
                    local);
   });

@@ -3,7 +3,7 @@
 
 #include "msm/windows.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/span.hpp"
+#include "runtime/memory/span.hpp"
 
 namespace zks {
 

@@ -3,27 +3,38 @@
 
 #include <array>
 
-#include "msm/msm.hpp"
+#include "collective/split.hpp"
+#include "msm/request.hpp"
+#include "msm/steps.hpp"
 
 namespace zks {
 
-class Share {
+// The points of `stripes` at the local indexes `points`. `shard` is null unless the bases are resident.
+struct PointRange {
+  const Bases::Shard* shard;
+  Stripes stripes;
+  Interval points;
+};
+
+// What a share leaves on its device for the host to finish.
+struct PartialMsm {
+  Span results;
+  Contribution contribution;
+};
+
+class MsmShare final : public Share {
  public:
-  // The points are those of `stripes` at the local indexes `points`. `shard` is null unless the bases are resident.
-  Share(Stream& stream, const MsmRequest& request, const Bases::Shard* shard, Stripes stripes, Interval points,
-        Interval msms);
+  // The ranges go into the same buckets, one after another. `budget` bounds the scratch.
+  MsmShare(Stream& stream, const MsmRequest& request, std::vector<PointRange> ranges, Interval msms, size_t budget);
 
-  Stream& stream() const { return *stream_; }
-  size_t length() const { return points_.size; }
-  // Whether enqueueing keeps the host busy.
-  bool stages_inputs() const { return shape_.crosses_link; }
+  MemoryNeed need() const override;
+  void reserve(size_t room) override;
+  void unreserve() override;
+  size_t planned_bytes() const override { return plan_.total_bytes(); }
+  size_t staged_bytes() const override;
+  void enqueue() override;
 
-  // Plans within the budget and allocates. Returns false if memory is short and a smaller plan may exist.
-  bool reserve(size_t budget);
-  void unreserve();
-  size_t planned_bytes() const { return plan_.total_bytes(); }
-
-  PendingMsm::Part enqueue();
+  PartialMsm result() const { return {results_, {{}, plan_.windows, plan_.joins_on_device, msms_.begin, msms_.size}}; }
 
  private:
   // An array with one row for each MSM of the batch, or one row for all.
@@ -35,16 +46,17 @@ class Share {
     bool has_rows;
   };
 
-  Span in_place(const Input& input, Interval points, Interval msms) const;
-  Span fetch(const Input& input, const Span& buffer, Interval points, Interval msms) const;
+  MsmPlan plan_within(size_t budget) const;
+  Span allocate_buffer(size_t bytes) const;
+  void enqueue_chunk(const PointRange& chunk, Interval msms, size_t side, Buckets buckets) const;
+  Span in_place(const Input& input, const PointRange& range, Interval msms) const;
+  Span fetch(const Input& input, const Span& buffer, const PointRange& range, Interval msms) const;
   bool crosses_link(const Input& input) const;
 
-  Stream* stream_;
   const MsmRequest* request_;
-  const Bases::Shard* shard_;
-  Stripes stripes_;
-  Interval points_;
+  std::vector<PointRange> ranges_;
   Interval msms_;
+  size_t budget_;
   Input scalars_;
   Input bases_;
   MsmShape shape_;

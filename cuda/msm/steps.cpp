@@ -2,7 +2,7 @@
 
 #include "msm/affine_kernel.hpp"
 #include "msm/reduce_kernels.hpp"
-#include "runtime/operation.hpp"
+#include "runtime/memory/operation.hpp"
 
 namespace zks {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "msm/plan.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/span.hpp"
+#include "runtime/memory/span.hpp"
 
 namespace zks {
 

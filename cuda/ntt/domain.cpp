@@ -1,7 +1,8 @@
 #include "ntt/domain.hpp"
 
 #include "ntt/kernels.hpp"
-#include "runtime/operation.hpp"
+#include "runtime/memory/operation.hpp"
+#include "runtime/memory/tables.hpp"
 #include "vec/kernels.hpp"
 
 namespace zks {
@@ -52,7 +53,7 @@ uint32_t split_stages_of(uint32_t log_size) {
 
 // The split twiddles follow the others.
 template <class F>
-std::pair<Span, Span> cached_table(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
+std::pair<Span, Span> twiddles_for(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
   const F root = kind == TableKind::kRowFactors ? F::one() : domain.root.as<F>().canonical();
   const F shift = kind == TableKind::kSubgroup ? F::one() : domain.shift.as<F>().canonical();
   std::string key{'n', static_cast<char>(domain.field), static_cast<char>(domain.log_size),
@@ -65,7 +66,7 @@ std::pair<Span, Span> cached_table(Stream& stream, const Domain& domain, Directi
     if (kind != TableKind::kRowFactors)
       split_bytes = entries(split_stages_of<F>(domain.log_size)) * sizeof(typename F::Split);
   }
-  const Span both = stream.device().cache().get(key, plain_bytes + split_bytes, [&](const Span& table) {
+  const Span both = cached_table(stream, key, plain_bytes + split_bytes, [&](const Span& table) {
     const bool inverse = direction == Direction::kInverse;
     build_table(stream, table.slice(0, plain_bytes), kind, domain.log_size, inverse ? root.inverse() : root,
                 inverse ? shift.inverse() : shift);
@@ -137,9 +138,9 @@ Tables tables_for(Stream& stream, const Domain& domain, Direction direction, Net
     tables.root_node = shifted && natural_coefficients ? 1 : 0;
     tables.split_stages = split_stages_of<F>(domain.log_size);
     std::tie(tables.twiddles, tables.split_twiddles) =
-        cached_table<F>(stream, domain, direction, tables.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
+        twiddles_for<F>(stream, domain, direction, tables.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
     if (shifted && !natural_coefficients)
-      tables.row_factors = cached_table<F>(stream, domain, direction, TableKind::kRowFactors).first;
+      tables.row_factors = twiddles_for<F>(stream, domain, direction, TableKind::kRowFactors).first;
   });
   return tables;
 }

@@ -3,7 +3,7 @@
 
 #include "ntt/schedule.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/span.hpp"
+#include "runtime/memory/span.hpp"
 
 namespace zks {
 
@@ -19,6 +19,9 @@ struct Domain {
   static Domain standard(FieldId field, uint32_t log_size);
 
   size_t size() const { return pow2(log_size); }
+
+  // No transform on it has smaller tables.
+  size_t least_table_bytes() const { return size() / 2 * element_bytes(field); }
 
   // Fails unless the size fits the field, the root has exactly that order, and the shift is not zero.
   void check() const;

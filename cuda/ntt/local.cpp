@@ -7,7 +7,7 @@ namespace {
 constexpr size_t kSectorBytes = 32;
 
 Span optional_scratch(Stream& stream, size_t bytes) {
-  if (bytes > stream.device().headroom()) return {};
+  if (bytes > stream.memory().account.headroom()) return {};
   try {
     return Span::allocate(stream, bytes);
   } catch (const Error& error) {

@@ -4,12 +4,9 @@
 // over the set, with uploads, kernels and downloads overlapping.
 #pragma once
 
-#include "collective/collective.hpp"
-#include "ntt/local.hpp"
+#include "ntt/pipeline.hpp"
 
 namespace zks {
-
-enum class Major : uint8_t { kColumn, kRow };
 
 struct BatchLayout {
   Major major = Major::kColumn;

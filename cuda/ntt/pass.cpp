@@ -1,7 +1,7 @@
 #include "ntt/pass.hpp"
 
 #include "ntt/kernels.hpp"
-#include "runtime/operation.hpp"
+#include "runtime/memory/operation.hpp"
 
 namespace zks {
 namespace {

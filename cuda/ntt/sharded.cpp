@@ -1,5 +1,7 @@
 #include "ntt/sharded.hpp"
 
+#include "runtime/memory/workspace.hpp"
+
 namespace zks {
 namespace {
 
@@ -118,25 +120,39 @@ void ShardSteps::interleave(const Span& out, const Span& in) const {
   }
 }
 
+void run_shard_step(Stream& stream, const ShardedPlan& plan, size_t shard, size_t step, const Span& out,
+                    const Span& in) {
+  // Before the twiddles are built, which for a mistaken plan may be huge.
+  check_same_length(count_elements(in, element_bytes(plan.domain.field), "input"), "input", plan.shard_length(),
+                    "a shard");
+  Workspace workspace(stream);
+  const ShardSteps steps = workspace.reserve(in.size() / 2, [&] { return ShardSteps(stream, plan, shard); });
+  overwriting_input([&] { steps.run(step, out, in); });
+}
+
 void transform_sharded(const ShardedPlan& plan, Shards shards) {
   const TraceRange trace("zks::sharded_ntt");
   plan.check();
   check_mutually_disjoint(shards, "a shard");
   const size_t bytes = element_bytes(plan.domain.field);
   check_same_length(total_bytes(shards) / bytes, "the sharded vector", plan.domain.size(), "the plan");
-  std::vector<ShardSteps> members;
-  std::vector<Span> current(shards.begin(), shards.end());
-  std::vector<Span> spare;
   for (const Span& shard : shards) {
     check_same_length(count_elements(shard, bytes, "a shard"), "a shard", plan.shard_length(), "an even share");
-    Stream& stream = home_of(shard, "a shard");
-    check_kernel_operand(stream, shard, bytes, "a shard");
-    if (&stream.device().platform() != &home_of(shards[0], "a shard").device().platform()) {
-      fail(Status::kWrongDevice, "a shard is on ", stream.device(), ", of another backend than the first");
-    }
-    members.emplace_back(stream, plan, members.size());
-    spare.push_back(Span::allocate(stream, shard.size()));
+    check_kernel_operand(home_of(shard, "a shard"), shard, bytes, "a shard");
   }
+  const CudaStreams homes = homes_of(shards);
+  Workspace workspace(homes);
+  std::vector<ShardSteps> members;
+  std::vector<Span> spare;
+  std::tie(members, spare) = workspace.reserve(shards[0].size(), [&] {
+    std::pair<std::vector<ShardSteps>, std::vector<Span>> reserved;
+    for (size_t i = 0; i < homes.size(); ++i) {
+      reserved.first.emplace_back(*homes[i], plan, i);
+      reserved.second.push_back(Span::allocate(*homes[i], shards[i].size()));
+    }
+    return reserved;
+  });
+  std::vector<Span> current(shards.begin(), shards.end());
   // Exactly one step works in place, so the data changes sides an even number of times.
   overwriting_input([&] {
     for (size_t step = 0; step < plan.steps(); ++step) {

@@ -53,6 +53,10 @@ class ShardSteps {
   Tables across_;
 };
 
+// One step alone, as ShardSteps::run.
+void run_shard_step(Stream& stream, const ShardedPlan& plan, size_t shard, size_t step, const Span& out,
+                    const Span& in);
+
 // In place. Each shard is worked on by its own stream.
 void transform_sharded(const ShardedPlan& plan, Shards shards);
 

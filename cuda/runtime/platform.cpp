@@ -1,17 +1,16 @@
 #include "runtime/platform.hpp"
 
-#include "runtime/device.hpp"
-#include "runtime/staging.hpp"
+#include "runtime/memory/workspace.hpp"
+#include "runtime/transfer/staging.hpp"
 
 namespace zks {
 
 Platform::Platform(std::unique_ptr<Driver> driver)
-    : driver_(std::move(driver)), staging_(std::make_unique<StagingRing>(*driver_)) {}
+    : driver_(std::move(driver)),
+      memory_queue_(std::make_unique<MemoryQueue>()),
+      staging_(std::make_unique<StagingRing>(*driver_)) {}
 
-// A cache may hold streams of any device, so all caches go before the first device does.
-Platform::~Platform() {
-  for (const auto& [ordinal, device] : devices_) device->cache().clear();
-}
+Platform::~Platform() = default;
 
 Platform& Platform::of(Backend backend) {
   if (backend == Backend::kCpu) {
@@ -35,6 +34,20 @@ Device& Platform::device(int ordinal) {
   auto found = devices_.find(ordinal);
   if (found == devices_.end()) found = devices_.emplace(ordinal, std::make_unique<Device>(*this, ordinal)).first;
   return *found->second;
+}
+
+std::vector<Device*> Platform::devices() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Device*> all;
+  for (const auto& [ordinal, device] : devices_) all.push_back(device.get());
+  return all;
+}
+
+CudaStreams create_streams(Platform& platform, std::span<const int> ordinals) {
+  if (ordinals.empty()) fail(Status::kInvalidArgument, "ordinals is empty: a stream set needs at least one device");
+  CudaStreams streams;
+  for (const int ordinal : ordinals) streams.push_back(Stream::create(platform.device(ordinal)));
+  return streams;
 }
 
 }  // namespace zks

@@ -1,19 +1,16 @@
-// One backend's share of the process: its driver, its devices and its staging memory.
+// One backend's share of the process: its driver, its devices and what they share.
 #pragma once
 
 #include <map>
 #include <memory>
 #include <mutex>
 
-#include "driver/driver.hpp"
+#include "runtime/stream/stream_set.hpp"
 
 namespace zks {
 
-class Device;
-class StagingRing;
-
 // Must outlive every stream and buffer made on it.
-class Platform {
+class Platform final : public DeviceFamily {
  public:
   explicit Platform(std::unique_ptr<Driver> driver);
   Platform(const Platform&) = delete;
@@ -23,15 +20,21 @@ class Platform {
   // Made on first use and never destroyed, so that nothing calls CUDA at load or after main.
   static Platform& of(Backend backend);
 
-  Driver& driver() const { return *driver_; }
-  StagingRing& staging() const { return *staging_; }
+  Driver& driver() const override { return *driver_; }
+  StagingRing& staging() const override { return *staging_; }
+  MemoryQueue& memory_queue() const override { return *memory_queue_; }
+  std::vector<Device*> devices() override;
   Device& device(int ordinal);
 
  private:
   std::unique_ptr<Driver> driver_;
+  std::unique_ptr<MemoryQueue> memory_queue_;
   std::mutex mutex_;
   std::map<int, std::unique_ptr<Device>> devices_;
   std::unique_ptr<StagingRing> staging_;
 };
+
+// One new stream for each ordinal. An ordinal may repeat.
+CudaStreams create_streams(Platform& platform, std::span<const int> ordinals);
 
 }  // namespace zks

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "runtime/operation.hpp"
+#include "runtime/memory/operation.hpp"
 #include "vec/permute_kernels.hpp"
 
 namespace zks {

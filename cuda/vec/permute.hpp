@@ -1,7 +1,7 @@
 // Reordering vectors and matrices of field elements.
 #pragma once
 
-#include "runtime/span.hpp"
+#include "runtime/memory/span.hpp"
 
 namespace zks {
 

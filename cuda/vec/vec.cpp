@@ -2,7 +2,8 @@
 
 #include <bit>
 
-#include "runtime/transfer.hpp"
+#include "runtime/memory/workspace.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 namespace zks {
 namespace {
@@ -21,6 +22,12 @@ class HornerLevels {
   using Kernel = HornerChunks<F>;
 
  public:
+  static HornerLevels in(Workspace& workspace, Stream& stream, const Span& coefficients, const Element& point) {
+    const F checked = checked_element<F>(point, "point");
+    return workspace.reserve(coefficients.size() / Kernel::kChunk,
+                             [&] { return HornerLevels(stream, coefficients, checked); });
+  }
+
   HornerLevels(Stream& stream, const Span& coefficients, F point) : stream_(stream), levels_{{coefficients, point}} {
     do {
       const Level& below = levels_.back();
@@ -111,7 +118,8 @@ void evaluate(Stream& stream, FieldId field, const Span& coefficients, const Ele
   visit(field, [&]<class F>() {
     check_kernel_operand(stream, coefficients, sizeof(F), "coefficients");
     check_result(stream, value, sizeof(F), "value");
-    copy(stream, value, HornerLevels<F>(stream, coefficients, checked_element<F>(point, "point")).total());
+    Workspace workspace(stream);
+    copy(stream, value, HornerLevels<F>::in(workspace, stream, coefficients, point).total());
   });
 }
 
@@ -122,7 +130,8 @@ void divide_by_linear(Stream& stream, FieldId field, const Span& quotient, const
     check_pair(stream, sizeof(F), quotient, coefficients, "coefficients");
     if (!remainder.empty()) check_result(stream, remainder, sizeof(F), "remainder");
     check_disjoint(quotient, "output", remainder, "remainder");
-    HornerLevels<F> levels(stream, coefficients, checked_element<F>(point, "point"));
+    Workspace workspace(stream);
+    auto levels = HornerLevels<F>::in(workspace, stream, coefficients, point);
     overwriting_input([&] {
       levels.divide(quotient);
       if (!remainder.empty()) copy(stream, remainder, levels.total());

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/dispatch.hpp"
-#include "runtime/span.hpp"
+#include "runtime/memory/span.hpp"
 #include "vec/kernels.hpp"
 #include "vec/permute.hpp"
 

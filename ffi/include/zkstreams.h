@@ -31,7 +31,7 @@ extern "C" {
 /* ---- Versions and errors ---- */
 
 /* Grows with every addition. A program works with any library whose version is at least its header's. */
-#define ZKS_ABI_VERSION 1
+#define ZKS_ABI_VERSION 2
 ZKS_API uint32_t zks_abi_version(void);
 
 typedef uint32_t zks_status;
@@ -79,6 +79,8 @@ ZKS_API zks_status zks_gpu_count(size_t* count);
 
 /* One stream for each ordinal, or none. An ordinal may repeat. The CPU backend has the devices 0 to 1023. */
 ZKS_API zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size_t count, zks_stream* streams);
+/* One new stream on the device of each model. Those of a rehearsal give streams of that rehearsal. */
+ZKS_API zks_status zks_streams_create_like(zks_streams models, zks_stream* streams);
 /* Works on a caller's cudaStream_t, which must outlive the handle and everything that was made on it. */
 ZKS_API zks_status zks_stream_adopt(int32_t ordinal, void* cuda_stream, zks_stream* stream);
 /* Another handle to the same stream. */
@@ -111,6 +113,23 @@ typedef struct zks_device_properties {
 } zks_device_properties;
 
 ZKS_API zks_status zks_device_describe(zks_stream stream, zks_device_properties* properties);
+
+/* The size of the process's one pool of host threads: its cores, within its container's quota and the cap. */
+ZKS_API zks_status zks_host_threads(size_t* count);
+/* Zero goes back to the cap in the environment variable ZKSTREAMS_THREADS, or to none. */
+ZKS_API zks_status zks_cap_host_threads(size_t most);
+
+typedef uint32_t zks_peer_use;
+enum {
+  /* As the environment variable ZKSTREAMS_PEERS says: on, which is also the default, or off. */
+  ZKS_PEERS_DEFAULT = 0,
+  /* A pair of GPUs exchanges data directly once a test pattern has crossed intact, and else through the host. */
+  ZKS_PEERS_ON = 1,
+  ZKS_PEERS_OFF = 2
+};
+
+/* For the whole process. */
+ZKS_API zks_status zks_set_peer_use(zks_peer_use use);
 
 typedef struct zks_event {
   uint64_t id;
@@ -207,7 +226,7 @@ typedef struct zks_memory_usage {
 } zks_memory_usage;
 
 ZKS_API zks_status zks_memory_describe(zks_stream stream, zks_memory_usage* usage);
-/* SIZE_MAX, the default, is no limit. */
+/* SIZE_MAX, the default, is no limit. A call that does not fit beside the scratch of other threads' calls waits. */
 ZKS_API zks_status zks_memory_set_limit(zks_stream stream, size_t bytes);
 ZKS_API zks_status zks_memory_reset_peak(zks_stream stream);
 /* Drops the device's cached twiddles, waits for its streams, and returns unused memory to the system. */
@@ -223,7 +242,30 @@ enum {
 /* For the whole process. */
 ZKS_API zks_status zks_set_wiping(zks_wiping wiping);
 
-/* Between these two, the calling thread's calls are checked and their memory is counted, but nothing is allocated, run
+/* A rehearsal is a dry run with streams of its own, which tells how much memory some calls would need.
+ *
+ * Calls on its streams, and on buffers made on them, are checked and their memory is counted, but nothing is allocated,
+ * run or written, and results are meaningless. They may come from any thread, and may name real memory and bases, which
+ * stay as they are. Every other call is real, and refuses the rehearsal's memory. Destroying, pinning and settings take
+ * real effect, and zks_work_begin is ZKS_UNSUPPORTED. */
+typedef struct zks_rehearsal {
+  uint64_t id;
+} zks_rehearsal;
+
+/* `stand_ins` gets one new stream for each of `streams`, for the caller to destroy. */
+ZKS_API zks_status zks_rehearsal_create(zks_streams streams, zks_stream* stand_ins, zks_rehearsal* rehearsal);
+/* The most bytes that the calls so far would have added on the device of `stream`, which may be real. */
+ZKS_API zks_status zks_rehearsal_peak(zks_rehearsal rehearsal, zks_stream stream, size_t* bytes);
+/* Ends it: work on its streams and its buffers is an error from then on. */
+ZKS_API zks_status zks_rehearsal_destroy(zks_rehearsal rehearsal);
+/* Whether the calling thread's work on this stream is only rehearsed. */
+ZKS_API zks_status zks_stream_is_rehearsed(zks_stream stream, uint32_t* rehearsed);
+
+/* Deprecated: use a rehearsal. This form is a mode of the thread, so it catches whatever a scheduler runs there, such
+ * as another goroutine's MSM, which then succeeds with a wrong result. It carries no attribute, which would fail the
+ * builds that make warnings errors.
+ *
+ * Between these two, the calling thread's calls are checked and their memory is counted, but nothing is allocated, run
  * or written, and results are meaningless. peaks[i] becomes the most extra bytes needed on the device of stream i.
  * Destroying, pinning and settings take real effect. zks_work_begin, allocating from a real segment and
  * waiting for a real pending MSM are ZKS_UNSUPPORTED. zks_dry_run_end ends the dry run even if it rejects its

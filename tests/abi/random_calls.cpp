@@ -34,7 +34,7 @@ class Caller {
     constexpr void (Caller::* kTopics[])() = {&Caller::streams,    &Caller::buffers,  &Caller::events,
                                               &Caller::memory,     &Caller::segments, &Caller::collectives,
                                               &Caller::own_work,   &Caller::numbers,  &Caller::vectors,
-                                              &Caller::transforms, &Caller::msms};
+                                              &Caller::transforms, &Caller::msms,     &Caller::rehearsals};
     while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
     clean_up();
     require(bytes_held() == baseline_, "memory leaked");
@@ -59,6 +59,10 @@ class Caller {
     live.push_back(id);
     a_.issued.push_back(id);
     if (memory.bytes != 0) a_.memory.emplace_back(id, memory);
+  }
+
+  void keep_streams(const zks_stream* made, size_t count) {
+    for (size_t i = 0; i < count; ++i) keep(a_.streams, made[i].id);
   }
 
   template <class Handle>
@@ -86,13 +90,17 @@ class Caller {
     const auto create = [&] {
       const auto* ordinals =
           a_.list<int32_t>(count, [&] { return a_.below(16) != 0 ? target_.ordinals[a_.below(2)] : -1; });
-      if (!CALL(zks_streams_create, target_.backend, ordinals, count, made)) return;
-      for (size_t i = 0; i < count; ++i) keep(a_.streams, made[i].id);
+      if (CALL(zks_streams_create, target_.backend, ordinals, count, made)) keep_streams(made, count);
     };
     if (a_.streams.size() < 2) return create();
     any({[&] {
            if (CALL(zks_stream_share, a_.stream(), made)) keep(a_.streams, made[0].id);
          },
+         [&] {
+           const zks_streams models = a_.stream_list();
+           if (CALL(zks_streams_create_like, models, made)) keep_streams(made, models.count);
+         },
+         [&] { CALL(zks_host_threads, a_.pointer<size_t>()); }, [&] { CALL(zks_set_peer_use, a_.one_of(3)); },
          [&] { destroy("zks_stream_destroy", a_.streams, zks_stream_destroy); },
          [&] { CALL(zks_gpu_count, a_.pointer<size_t>()); },
          [&] {
@@ -151,6 +159,22 @@ class Caller {
          [&] { CALL(zks_memory_reset_peak, a_.stream()); }, [&] { CALL(zks_memory_trim, a_.stream()); },
          [&] { CALL(zks_set_wiping, a_.one_of(2)); }, [&] { CALL(zks_dry_run_is_active, a_.pointer<uint32_t>()); },
          [&] { judge("zks_dry_run_begin", zks_dry_run_begin()); }, end_dry_run, end_dry_run, end_dry_run});
+  }
+
+  void rehearsals() {
+    const auto create = [&] {
+      const zks_streams models = a_.stream_list();
+      zks_stream stand_ins[3] = {};
+      zks_rehearsal made{};
+      if (!CALL(zks_rehearsal_create, models, stand_ins, &made)) return;
+      keep(rehearsals_, made.id);
+      // Mostly not, since a list that mixes them with real streams is refused.
+      if (a_.below(32) == 0) return keep_streams(stand_ins, models.count);
+      for (size_t i = 0; i < models.count; ++i) require(zks_stream_destroy(stand_ins[i]) == ZKS_OK, "no stand-in");
+    };
+    any({create, [&] { destroy("zks_rehearsal_destroy", rehearsals_, zks_rehearsal_destroy); },
+         [&] { CALL(zks_rehearsal_peak, a_.handle<zks_rehearsal>(rehearsals_), a_.stream(), a_.pointer<size_t>()); },
+         [&] { CALL(zks_stream_is_rehearsed, a_.stream(), a_.pointer<uint32_t>()); }});
   }
 
   void segments() {
@@ -335,6 +359,8 @@ class Caller {
     size_t peak = 0;
     zks_dry_run_end({kept_, 1}, &peak);
     require(zks_set_wiping(ZKS_WIPING_OFF) == ZKS_OK, "wiping stayed on");
+    require(zks_set_peer_use(ZKS_PEERS_DEFAULT) == ZKS_OK, "peers stayed off");
+    destroy_all(rehearsals_, zks_rehearsal_destroy);
     destroy_all(a_.streams, zks_stream_destroy);
     destroy_all(events_, zks_event_destroy);
     destroy_all(buffers_, zks_buffer_destroy);
@@ -383,6 +409,7 @@ class Caller {
   Ids append_vectors_;
   Ids bases_;
   Ids pending_;
+  Ids rehearsals_;
   alignas(kLargest) uint8_t lent_[4][kLargest] = {};
 };
 

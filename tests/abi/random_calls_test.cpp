@@ -1,6 +1,18 @@
 #include "abi/random_calls.hpp"
 
+#include "../../ffi/growing_structs.hpp"
 #include "support/rig.hpp"
+
+// As a later release might have it.
+struct GrownOptions {
+  size_t struct_size;
+  uint32_t first;
+  uint32_t reserved;
+  uint64_t added;
+};
+
+template <>
+inline constexpr size_t zks::ffi::kFirstSize<GrownOptions> = offsetof(GrownOptions, added);
 
 namespace zks::test {
 namespace {
@@ -44,6 +56,16 @@ TEST(AbiAvailability, CopiesOnlyWhatIsElsewhere) {
   EXPECT_EQ(value, 7U);
   EXPECT_EQ(zks_buffer_destroy(copies[0]) | zks_buffer_destroy(copies[2]), ZKS_OK);
   EXPECT_EQ(zks_stream_destroy(streams[0]) | zks_stream_destroy(streams[1]), ZKS_OK);
+}
+
+TEST(AbiVersion, AStructFromAnOlderHeaderIsNeitherReadNorWrittenPastItsEnd) {
+  GrownOptions older{offsetof(GrownOptions, added), 5, 0, 99};
+  const GrownOptions read = ffi::read_struct(&older, "options");
+  EXPECT_EQ(std::pair(read.first, read.added), std::pair(5U, uint64_t{0}));
+  ffi::write_struct(&older, "options", {.first = 6, .added = 1});
+  EXPECT_EQ(std::tuple(older.struct_size, older.first, older.added), std::tuple(read.struct_size, 6U, uint64_t{99}));
+  --older.struct_size;
+  EXPECT_TRUE(fails([&] { ffi::read_struct(&older, "options"); }, Status::kInvalidArgument, {"struct_size"}));
 }
 
 TEST(AbiVersion, AStructFromANewerHeaderWorksUnlessItAsksForSomethingNew) {

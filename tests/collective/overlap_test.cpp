@@ -29,7 +29,7 @@ bool serialises(Strict& strict, Work kind, const std::function<void()>& enqueue)
 
 TEST(Overlap, CollectivesDoNotSerialiseDevices) {
   Strict strict;
-  const CudaStreams set = strict.streams({0, 1, 2, 3});
+  const CudaStreams set = strict.tested_streams({0, 1, 2, 3});
   const Data data = random_bytes(1, 1024);
   const Span whole = upload(*set[0], data);
   const std::vector<Span> shards = even_shards(set, data.size(), 1);
@@ -71,7 +71,7 @@ TEST(Overlap, AReaderWaitsForEveryLaneOfACyclicGather) {
 TEST(Overlap, ShardedKernelsDoNotSerialiseDevices) {
   for (const bool peers : {true, false}) {
     Strict strict({.peers = peers});
-    const CudaStreams set = strict.streams({0, 1, 2, 3});
+    const CudaStreams set = strict.tested_streams({0, 1, 2, 3});
     const Bases bases(set, kBn254G1, host(random_points(kBn254G1, 1, 256)), {Placement::kSharded});
     const Span scalars = upload(*set[0], random_elements(kBn254, 2, 256));
     EXPECT_FALSE(serialises(strict, Work::kKernel, [&] {
@@ -121,7 +121,7 @@ size_t device_hops(Strict& strict, Work kind, const std::function<void()>& enque
 TEST(Overlap, DevicesWaitForEachOtherOnlyWhereDataMoves) {
   for (const bool peers : {true, false}) {
     Strict strict({.peers = peers});
-    const CudaStreams set = strict.streams({0, 1, 2, 3});
+    const CudaStreams set = strict.tested_streams({0, 1, 2, 3});
     const std::vector<Span> shards = even_shards(set, 256, 32);
     const Span whole = upload(*set[0], random_elements(kBn254, 2, 256));
     // Without peer access, each copy has a half on either side.
@@ -164,6 +164,19 @@ TEST(Overlap, HostDataMovesBehindTheArithmetic) {
   by_rows.layout.major = Major::kRow;
   const Span matrix(Allocation::allocate(*set[0], MemoryKind::kPinned, zeros.size()));
   EXPECT_TRUE(overlaps_a_transfer(strict, [&] { transform(set, by_rows, Direction::kForward, matrix, matrix); }));
+}
+
+TEST(Overlap, TheScalarsOfAPendingMsmGoUpBehindTheOneBefore) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  constexpr size_t kLength = 1 << 15;
+  const Span points = Span::allocate(*set[0], 64 * kLength);
+  fill(*set[0], points, 0);
+  set[0]->synchronize();
+  const Span scalars(Allocation::allocate(*set[0], MemoryKind::kPinned, 32 * kLength));
+  EXPECT_TRUE(overlaps_a_transfer(strict, [&] {
+    for (int i = 0; i < 2; ++i) PendingMsm(set, {.group = kBn254G1, .points = points, .scalars = {&scalars, 1}});
+  }));
 }
 
 TEST(Overlap, AnyListOfUnlikeDevicesGivesOneAnswer) {

@@ -375,12 +375,12 @@ TEST(StrictMsm, RunsInChunksWhenMemoryIsShortAndFailsOnlyBelowTheSmallest) {
 
 TEST(StrictMsm, StreamsOnOneDeviceShareTheDefaultScratch) {
   Strict strict({.devices = 1, .memory_bytes = size_t{80} << 30});
-  const CudaStreams set = strict.streams(std::vector<int>(8, 0));
-  DryRun::begin();
+  const auto rehearsal = std::make_shared<Rehearsal>();
+  const CudaStreams set = create_streams_like(strict.streams(std::vector<int>(8, 0)), rehearsal);
   const Span points = Span::allocate(*set[0], size_t{128} << 24);
   const Span scalars = Span::allocate(*set[0], kScalar << 24);
   const PendingMsm pending(set, {.group = kBn254G2, .points = points, .scalars = {&scalars, 1}});
-  EXPECT_LT(DryRun::end()->peak(set[0]->device()) - points.size() - scalars.size(), size_t{4} << 30);
+  EXPECT_LT(rehearsal->peak(set[0]->device()) - points.size() - scalars.size(), size_t{4} << 30);
 }
 
 TEST(StrictMsm, StartingWithDeviceInputsRunsNothing) {

@@ -47,6 +47,15 @@ TEST(MsmPlan, ShrinksToAnyBudgetThatTheSmallestChunkFits) {
   }
 }
 
+// The shared memory of a multiprocessor and of a block on sm_75, sm_80, sm_86 (as on 89 and 120) and sm_90.
+TEST(MsmPlan, SeveralBlocksOfTheSortShareAMultiprocessorOnEveryCard) {
+  const std::tuple<size_t, size_t, size_t> cards[] = {{64, 64, 2}, {164, 163, 2}, {100, 99, 3}, {228, 227, 3}};
+  for (const auto& [multiprocessor_kib, block_kib, blocks] : cards) {
+    const MsmPlan plan = plan_msm({254, 64, 1 << 18, 1}, {Backend::kCuda, 80, block_kib << 10}, SIZE_MAX);
+    EXPECT_LE(blocks * sort_tile_bytes(plan.sort_tile), multiprocessor_kib << 10) << block_kib;
+  }
+}
+
 TEST(MsmPlan, NoDistributionNeedsMoreSlotsThanPlanned) {
   for (const uint32_t most : {100U, 5000U, 1U << 20, 1U << 30}) {
     const Cutting cutting{1000, 0, Buckets::kEmpty};

@@ -9,18 +9,19 @@ namespace {
 
 ZKS_LOCAL_SUITE(MsmSteps);
 
-constexpr size_t kLength = 3000;
+constexpr size_t kLength = 3700;
 constexpr size_t kScalar = sizeof(U256);
 
-MsmPlan forced_plan(GroupId group, const Stream& stream) {
+MsmPlan forced_plan(GroupId group, const Stream& stream, uint32_t tile = kLargeSortTile) {
   MsmPlan plan = plan_msm({scalar_bits(group), point_bytes(group), kLength, 1}, {Backend::kCpu, 1}, SIZE_MAX);
   EXPECT_GT(plan.pairing_threads, 0U);
-  if (stream.device().properties().shared_memory_per_block >= kLargeSortBytes) plan.sort_tile = kLargeSortTile;
+  if (stream.device().properties().shared_memory_per_block >= sort_tile_bytes(tile)) plan.sort_tile = tile;
   return plan;
 }
 
-Data run(Stream& stream, GroupId group, const Span& scratch, const Data& points, const Data& scalars) {
-  const MsmPlan plan = forced_plan(group, stream);
+Data run(Stream& stream, GroupId group, const Span& scratch, const Data& points, const Data& scalars,
+         uint32_t tile = kLargeSortTile) {
+  const MsmPlan plan = forced_plan(group, stream, tile);
   const Span results = Span::allocate(stream, plan.result_bytes);
   accumulate(stream, group, plan, scratch,
              {upload(stream, scalars), ScalarForm::kPlain, upload(stream, points), kLength, 1, 0, 0, Buckets::kEmpty});
@@ -52,6 +53,8 @@ TEST_P(MsmSteps, PairsSpecialPointsOverStaleScratch) {
 
     const Span scratch = Span::allocate(stream(), forced_plan(group, stream()).scratch.end);
     EXPECT_TRUE(same(run(stream(), group, scratch, points, scalars), expected));
+    for (const uint32_t tile : {kTinySortTile, kSmallSortTile})
+      EXPECT_TRUE(same(run(stream(), group, scratch, points, scalars, tile), expected));
     run(stream(), group, scratch, random_bytes(2, points.size()), scalars);
     copy(stream(), scratch, host(random_bytes(3, scratch.size())));
     EXPECT_TRUE(same(run(stream(), group, scratch, points, scalars), expected));

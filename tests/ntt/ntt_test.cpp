@@ -214,10 +214,10 @@ TEST_P(ShardedNtt, HostBatchesAreSpreadByColumns) {
 TEST_P(ShardedNtt, AMemoryLimitMakesAHostBatchRunInGroups) {
   Device& device = stream().device();
   device.trim();
-  device.set_limit(device.usage().used + (200 << 10));
+  device.account().set_limit(device.account().usage().used + (200 << 10));
   check_transforms(streams(1), Domain::standard(kBabyBear, 10), {Major::kRow, 100}, Where::kHost);
   check_transforms(streams(1), Domain::standard(kBabyBear, 10), {Major::kColumn, 100}, Where::kHost);
-  device.set_limit(SIZE_MAX);
+  device.account().set_limit(SIZE_MAX);
 }
 
 TEST_P(ShardedNtt, OneTransformOverOneToEightShards) {

@@ -1,4 +1,4 @@
-#include "runtime/extent.hpp"
+#include "runtime/memory/extent.hpp"
 
 #include "support/rig.hpp"
 

@@ -1,5 +1,6 @@
-#include "runtime/append_vector.hpp"
-#include "runtime/segment.hpp"
+#include "runtime/memory/tables.hpp"
+#include "runtime/transfer/append_vector.hpp"
+#include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
 #include "zkstreams/views.cuh"
 
@@ -38,25 +39,25 @@ TEST_P(Memory, TheSourceIsFreeOnceAnUploadReturns) {
 
 TEST_P(Memory, UsageReturnsToItsBaselineAfterAThousandCycles) {
   Device& device = stream().device();
-  const size_t baseline = device.usage().used;
-  device.reset_peak();
+  const size_t baseline = device.account().usage().used;
+  device.account().reset_peak();
   for (int i = 0; i < 1000; ++i) fill(stream(), Span::allocate(stream(), 1000), 1);
-  EXPECT_EQ(device.usage().used, baseline);
-  EXPECT_EQ(device.usage().peak, baseline + 1000);
+  EXPECT_EQ(device.account().usage().used, baseline);
+  EXPECT_EQ(device.account().usage().peak, baseline + 1000);
 }
 
 TEST_P(Memory, ALimitOrAnOversizedRequestIsAnErrorThatLeavesNoTrace) {
   Device& device = stream().device();
   device.trim();
-  const size_t baseline = device.usage().used;
-  device.set_limit(baseline + 1000);
+  const size_t baseline = device.account().usage().used;
+  device.account().set_limit(baseline + 1000);
   EXPECT_TRUE(fails([&] { Span::allocate(stream(), 1001); }, Status::kOutOfMemory, {"1001", "limit"}));
   EXPECT_EQ(Span::allocate(stream(), 1000).size(), 1000U);
-  device.set_limit(SIZE_MAX);
+  device.account().set_limit(SIZE_MAX);
   for (const size_t bytes : {device.properties().memory_bytes + 1, SIZE_MAX}) {
     EXPECT_TRUE(fails([&] { Span::allocate(stream(), bytes); }, Status::kOutOfMemory, {std::to_string(bytes)}));
   }
-  EXPECT_EQ(device.usage().used, baseline);
+  EXPECT_EQ(device.account().usage().used, baseline);
   EXPECT_TRUE(same(download(upload(stream(), {1, 2, 3})), {1, 2, 3}));
 }
 
@@ -122,10 +123,10 @@ TEST_P(Memory, ASegmentKeepsAdoptedDataUntilItAllocates) {
 }
 
 TEST_P(Memory, ASegmentIsMadeForAllMembersOrForNone) {
-  const size_t baseline = stream().device().usage().used;
+  const size_t baseline = stream().device().account().usage().used;
   const Segment::Part parts[] = {{1 << 20, nullptr}, {SIZE_MAX / 2, nullptr}};
   EXPECT_TRUE(fails([&] { Segment(streams(2), parts); }, Status::kOutOfMemory, {"member 1"}));
-  EXPECT_LE(stream().device().usage().used, baseline);
+  EXPECT_LE(stream().device().account().usage().used, baseline);
 }
 
 TEST(StrictMemory, ReachFollowsTheTopology) {
@@ -155,6 +156,24 @@ TEST(StrictMemory, ManagedMemoryIsRefusedWhereItCouldHang) {
       fails([&] { Allocation::allocate(*old.streams({0})[0], MemoryKind::kManaged, 1); }, Status::kUnsupported));
 }
 
+TEST(StrictMemory, AGpuWithoutMemoryPoolsIsRefusedWithTheCause) {
+  Strict strict({.has_memory_pools = false});
+  EXPECT_TRUE(fails([&] { strict.streams({0}); }, Status::kUnsupported, {"memory pools", "vGPU"}));
+}
+
+TEST(StrictMemory, CachedTablesDoNotKeepTheStreamsThatUsedThem) {
+  Strict strict;
+  const auto use_a_table = [&] {
+    const CudaStreams set = strict.streams({0});
+    const Span table = cached_table(*set[0], "table", 64, [&](const Span& fresh) { fill(*set[0], fresh, 7); });
+    const Span copied = Span::allocate(*set[0], 64);
+    copy(set[0]->inbound(), copied, table);
+  };
+  for (int i = 0; i < 20; ++i) use_a_table();
+  EXPECT_EQ(strict.driver().live_streams(), 1U) << "only the home of the tables";
+  EXPECT_TRUE(same(download(cached_table(*strict.streams({0})[0], "table", 64, nullptr)), Data(64, 7)));
+}
+
 TEST(StrictMemory, OnlyManagedMemoryIsPrefetchedAndToTheSideAsked) {
   Strict strict;
   const CudaStreams set = strict.streams({0});
@@ -181,7 +200,7 @@ TEST(StrictMemory, StagingIsMadeOnFirstUseAndBounded) {
   const Data data(100 << 20);
   const Span spans[] = {Span::allocate(*set[0], data.size()), Span::allocate(*set[1], data.size())};
   EXPECT_EQ(strict.driver().pinned_bytes(), 0U);
-  parallel_for(2, 2, [&](size_t i) { copy(*set[i], spans[i], host(data)); });
+  on_threads(2, [&](size_t i) { copy(*set[i], spans[i], host(data)); });
   EXPECT_GT(strict.driver().pinned_bytes(), 0U);
   // Each of the two backends has a ring.
   EXPECT_LE(2 * strict.driver().pinned_bytes(), 128U << 20);
@@ -227,12 +246,12 @@ TEST(StrictMemory, TheTableCacheIsBoundedAndDropsTheOldestFirst) {
   Device& device = strict.platform().device(0);
   std::string built;
   for (const char key : std::string("abacab")) {
-    device.cache().get({key}, 1 << 19, [&](const Span&) { built += key; });
-    EXPECT_LE(device.usage().used, 1U << 20);
+    cached_table(*strict.streams({0})[0], {key}, 1 << 19, [&](const Span&) { built += key; });
+    EXPECT_LE(device.account().usage().used, 1U << 20);
   }
   EXPECT_EQ(built, "abcb");
   device.trim();
-  EXPECT_EQ(device.usage().used, 0U);
+  EXPECT_EQ(device.account().usage().used, 0U);
 }
 
 TEST(StrictMemory, AnAppendVectorReportsOverflowAndNeverWritesIt) {

@@ -1,8 +1,8 @@
 // What callers with their own kernels use, on one to eight strict devices.
 #include <thread>
 
-#include "runtime/append_vector.hpp"
-#include "runtime/foreign_work.hpp"
+#include "runtime/memory/foreign_work.hpp"
+#include "runtime/transfer/append_vector.hpp"
 #include "support/rig.hpp"
 #include "zkstreams/views.cuh"
 

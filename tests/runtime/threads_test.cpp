@@ -31,7 +31,9 @@ TEST_P(Threads, EightShareOneSetAndOneSetOfBases) {
     return sum;
   };
   std::vector<Data> sums(32);
-  parallel_for(sums.size(), 8, [&](size_t seed) { sums[seed] = commit(seed); });
+  on_threads(8, [&](size_t thread) {
+    for (size_t seed = thread; seed < sums.size(); seed += 8) sums[seed] = commit(seed);
+  });
   for (size_t seed = 0; seed < sums.size(); ++seed) EXPECT_TRUE(same(sums[seed], commit(seed)));
   EXPECT_FALSE(same(sums[0], sums[1]));
 }

@@ -1,7 +1,7 @@
-#include "runtime/wiping.hpp"
+#include "runtime/memory/wiping.hpp"
 
 #include "msm/msm.hpp"
-#include "runtime/segment.hpp"
+#include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

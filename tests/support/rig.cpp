@@ -1,5 +1,7 @@
 #include "support/rig.hpp"
 
+#include <future>
+
 namespace zks::test {
 namespace {
 
@@ -15,6 +17,13 @@ Data canonical(FieldId field, Data data) {
 }  // namespace
 
 Strict::Strict(StrictOptions options) : platform_(std::make_unique<StrictDriver>(std::move(options))) {}
+
+CudaStreams Strict::tested_streams(std::vector<int> ordinals) {
+  for (const int device : ordinals) {
+    for (const int peer : ordinals) platform_.device(device).reaches(platform_.device(peer));
+  }
+  return streams(std::move(ordinals));
+}
 
 void OnBackend::SetUp() {
   const std::string name = GetParam();
@@ -41,6 +50,12 @@ testing::AssertionResult fails(const std::function<void()>& call, Status status,
                                        << message;
   }
   return testing::AssertionFailure() << "it succeeded";
+}
+
+void on_threads(size_t count, const std::function<void(size_t)>& task) {
+  std::vector<std::future<void>> threads;
+  for (size_t i = 0; i < count; ++i) threads.push_back(std::async(std::launch::async, task, i));
+  for (std::future<void>& thread : threads) thread.get();
 }
 
 testing::AssertionResult same(const Data& got, const Data& expected) {

@@ -8,7 +8,8 @@
 #include "collective/collective.hpp"
 #include "oracle.h"
 #include "runtime/dispatch.hpp"
-#include "runtime/staging.hpp"
+#include "runtime/platform.hpp"
+#include "runtime/transfer/staging.hpp"
 #include "support/strict_driver.hpp"
 
 namespace zks::test {
@@ -43,6 +44,8 @@ class Strict {
   StrictDriver& driver() { return static_cast<StrictDriver&>(platform_.driver()); }
   Platform& platform() { return platform_; }
   CudaStreams streams(std::vector<int> ordinals) { return create_streams(platform_, ordinals); }
+  // The same with every pair's peer access tested already, so that the graph has only the work that follows.
+  CudaStreams tested_streams(std::vector<int> ordinals);
 
  private:
   Platform platform_;
@@ -74,6 +77,9 @@ class OnBackend : public testing::TestWithParam<const char*> {
 
 // Whether the call throws that status with a message that has all the parts.
 testing::AssertionResult fails(const std::function<void()>& call, Status status, std::vector<std::string> parts = {});
+
+// Calls task(i) on a thread each, however few cores there are, and rethrows a failure.
+void on_threads(size_t count, const std::function<void(size_t)>& task);
 
 // Prints the first difference only.
 testing::AssertionResult same(const Data& got, const Data& expected);

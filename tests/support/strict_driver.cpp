@@ -41,6 +41,8 @@ void StrictDriver::fail_after(size_t calls, Status status) {
 
 bool StrictDriver::disarm() { return std::exchange(calls_to_failure_, kNone) == kNone; }
 
+size_t StrictDriver::live_streams() const { return std::ranges::count(queues_, false, &Queue::destroyed); }
+
 size_t StrictDriver::pinned_bytes() const {
   size_t total = 0;
   for (const auto& [address, bytes] : pinned_) total += bytes;
@@ -82,13 +84,15 @@ DeviceProperties StrictDriver::properties(int device) {
           .memory_bytes = options_.memory_bytes,
           .shared_memory_per_block = 64 << 10,
           .multiprocessors = options_.multiprocessors[std::min<size_t>(device, options_.multiprocessors.size() - 1)],
-          .concurrent_managed_access = options_.concurrent_managed_access};
+          .concurrent_managed_access = options_.concurrent_managed_access,
+          .has_memory_pools = options_.has_memory_pools};
 }
 
-bool StrictDriver::enable_peer_access(int device, int peer) {
+PeerAccess StrictDriver::enable_peer_access(int device, int peer) {
   const auto lock = enter();
   if (options_.peers) peers_.insert({device, peer});
-  return options_.peers;
+  ++peer_requests_;
+  return options_.peers ? PeerAccess::kClaimed : PeerAccess::kNone;
 }
 
 StreamRef StrictDriver::create_stream(int device) {
@@ -153,7 +157,7 @@ float StrictDriver::elapsed_ms(EventRef start, EventRef end) {
 }
 
 // First fit. A released block is free for its own stream at once, and for the others after its release has run.
-void* StrictDriver::allocate(StreamRef stream, size_t bytes) {
+void* StrictDriver::allocate(StreamRef stream, size_t bytes, size_t /*headroom*/) {
   const auto lock = enter();
   const size_t requested = std::exchange(bytes, round_up(bytes, 256));
   std::erase_if(released_, [&](const auto& entry) { return nodes_[entry.second.release].done; });
@@ -232,7 +236,15 @@ void StrictDriver::prefetch(StreamRef stream, const void* address, size_t bytes,
 
 void StrictDriver::copy(StreamRef stream, void* to, const void* from, Rect rect) {
   const auto lock = enter();
-  Node& node = nodes_[push(stream, Work::kCopy, [=] { copy_rect(to, from, rect); })];
+  const PeerFault fault = options_.peer_fault;
+  const bool drops = crosses_faulty_link(stream.device, to) &&
+                     (fault == PeerFault::kDropsWrites || (fault == PeerFault::kDropsWritesOfRows && rect.rows > 1));
+  const bool reads_zeros = crosses_faulty_link(stream.device, from) && fault == PeerFault::kReadsZeros;
+  Node& node = nodes_[push(stream, Work::kCopy, [=] {
+    if (reads_zeros)
+      return copy_rect(to, std::vector<std::byte>(rect.width).data(), {rect.width, rect.rows, rect.to_pitch, 0});
+    if (!drops) copy_rect(to, from, rect);
+  })];
   check_reachable(node, to, (rect.rows - 1) * rect.to_pitch + rect.width);
   check_reachable(node, from, (rect.rows - 1) * rect.from_pitch + rect.width);
 }
@@ -244,6 +256,9 @@ void StrictDriver::fill(StreamRef stream, void* address, uint8_t value, size_t b
 
 void StrictDriver::launch(StreamRef stream, std::function<void()> body) {
   const auto lock = enter();
+  if (options_.peer_fault == PeerFault::kDropsWritesOfKernels) {
+    body = [this, stream, kernel = std::move(body)] { run_without_peer_writes(stream.device, kernel); };
+  }
   push(stream, Work::kKernel, std::move(body));
 }
 
@@ -311,6 +326,20 @@ void StrictDriver::map_for(int device) {
     const bool visible = other == device || peers_.contains({device, other});
     mprotect(arena(other), options_.memory_bytes, visible ? PROT_READ | PROT_WRITE : PROT_NONE);
   }
+}
+
+bool StrictDriver::crosses_faulty_link(int device, const void* address) const {
+  return device < 2 && address >= arena(1 - device) && address < arena(2 - device) &&
+         peers_.contains({device, 1 - device});
+}
+
+void StrictDriver::run_without_peer_writes(int device, const std::function<void()>& body) const {
+  std::map<std::byte*, std::vector<std::byte>> before;
+  for (const auto& [address, block] : blocks_) {
+    if (crosses_faulty_link(device, address)) before[address].assign(address, address + block.bytes);
+  }
+  body();
+  for (const auto& [address, contents] : before) std::ranges::copy(contents, address);
 }
 
 void StrictDriver::check_reachable(Node& node, const void* address, size_t bytes) const {

@@ -16,6 +16,9 @@
 
 namespace zks::test {
 
+// How a link between peers loses data while every call succeeds.
+enum class PeerFault : uint8_t { kNone, kDropsWrites, kReadsZeros, kDropsWritesOfRows, kDropsWritesOfKernels };
+
 struct StrictOptions {
   int devices = 8;
   bool peers = true;
@@ -24,6 +27,9 @@ struct StrictOptions {
   bool concurrent_managed_access = true;
   // By device; the last repeats.
   std::vector<uint32_t> multiprocessors = {2};
+  // Only between the first two devices.
+  PeerFault peer_fault = PeerFault::kNone;
+  bool has_memory_pools = true;
 };
 
 class StrictDriver final : public Driver {
@@ -55,6 +61,8 @@ class StrictDriver final : public Driver {
 
   size_t event_calls() const { return event_calls_; }
   const std::vector<Side>& prefetches() const { return prefetches_; }
+  size_t peer_requests() const { return peer_requests_; }
+  size_t live_streams() const;
   size_t device_blocks() const { return blocks_.size(); }
   size_t pinned_bytes() const;
   // Blocks of any kind that were not all zeros when they were released, and pinned ones that are not now.
@@ -68,7 +76,7 @@ class StrictDriver final : public Driver {
   Backend backend() const override { return Backend::kCpu; }
   int device_count() override { return options_.devices; }
   DeviceProperties properties(int device) override;
-  bool enable_peer_access(int device, int peer) override;
+  PeerAccess enable_peer_access(int device, int peer) override;
   StreamRef create_stream(int device) override;
   void destroy(StreamRef stream) override;
   void synchronize(StreamRef stream) override;
@@ -80,7 +88,7 @@ class StrictDriver final : public Driver {
   bool is_done(EventRef event) override;
   void synchronize(EventRef event) override;
   float elapsed_ms(EventRef start, EventRef end) override;
-  void* allocate(StreamRef stream, size_t bytes) override;
+  void* allocate(StreamRef stream, size_t bytes, size_t headroom) override;
   void release(StreamRef stream, void* address) override;
   void trim(int /*device*/) override {}
   size_t free_bytes(int device) override;
@@ -130,6 +138,8 @@ class StrictDriver final : public Driver {
   void run_until(size_t node);
   void map_for(int device);
   std::byte* arena(int device) const { return memory_ + device * options_.memory_bytes; }
+  bool crosses_faulty_link(int device, const void* address) const;
+  void run_without_peer_writes(int device, const std::function<void()>& body) const;
   void check_reachable(Node& node, const void* address, size_t bytes) const;
   void check_idle(const void* address) const;
 
@@ -146,6 +156,7 @@ class StrictDriver final : public Driver {
   std::set<std::pair<int, int>> peers_;
   int mapped_for_ = -1;
   size_t event_calls_ = 0;
+  size_t peer_requests_ = 0;
   std::vector<Side> prefetches_;
   size_t released_with_data_ = 0;
   size_t calls_to_failure_ = kNone;

@@ -1,0 +1,59 @@
+// The structs that start with `struct_size`. A caller's may be from any release: older and shorter, or newer and
+// longer.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+#include "call.hpp"
+
+namespace zks::ffi {
+
+// Its size in the first release that had it. These never change.
+template <class T>
+inline constexpr size_t kFirstSize = 0;
+template <>
+inline constexpr size_t kFirstSize<zks_device_properties> = 304;
+template <>
+inline constexpr size_t kFirstSize<zks_memory_usage> = 32;
+template <>
+inline constexpr size_t kFirstSize<zks_ntt_plan> = 120;
+template <>
+inline constexpr size_t kFirstSize<zks_bases_options> = 40;
+template <>
+inline constexpr size_t kFirstSize<zks_msm_request> = 104;
+
+template <class T>
+size_t callers_size(const T* pointer, const char* name) {
+  static_assert(kFirstSize<T> > 0 && kFirstSize<T> <= sizeof(T));
+  constexpr size_t kImplausible = 4096;
+  const size_t size = required(reinterpret_cast<const size_t*>(pointer), name);
+  if (size < kFirstSize<T> || size > kImplausible) {
+    fail(Status::kInvalidArgument, name, "->struct_size is ", size, " but should be ", sizeof(T));
+  }
+  return size;
+}
+
+// The members that an older struct lacks are zero. A newer one is accepted if it asks for nothing new.
+template <class T>
+T read_struct(const T* pointer, const char* name) {
+  const size_t size = callers_size(pointer, name);
+  const size_t known = std::min(size, sizeof(T));
+  const auto* bytes = reinterpret_cast<const uint8_t*>(pointer);
+  T value{};
+  std::memcpy(&value, bytes, known);
+  if (value.reserved != 0 || std::any_of(bytes + known, bytes + size, std::identity())) {
+    fail(Status::kUnsupported, name, " sets a member that ABI version ", ZKS_ABI_VERSION, " does not have");
+  }
+  return value;
+}
+
+// Writes the members that both sides know, but for `struct_size`. The rest of a newer struct stays as it is.
+template <class T>
+void write_struct(T* pointer, const char* name, T value) {
+  value.struct_size = callers_size(pointer, name);
+  std::memcpy(pointer, &value, std::min(value.struct_size, sizeof(T)));
+}
+
+}  // namespace zks::ffi
