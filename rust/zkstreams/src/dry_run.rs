@@ -1,4 +1,4 @@
-//! How much device memory some calls will need.
+//! The deprecated form of a rehearsal, which is a mode of the thread.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -29,7 +29,13 @@ impl DryRunId {
 }
 
 /// Whether this thread is inside [`dry_run`].
+#[deprecated(note = "use `rehearse` and `Stream::is_rehearsed`")]
 pub fn in_dry_run() -> bool {
+    is_active()
+}
+
+/// It may also have been begun through the C ABI.
+pub(crate) fn is_active() -> bool {
     // SAFETY: a valid output.
     output(|active| unsafe { sys::zks_dry_run_is_active(active) }) == Ok(1)
 }
@@ -44,18 +50,8 @@ pub fn in_dry_run() -> bool {
 ///
 /// A dry run is a mode of the thread, so `calls` must keep away from thread pools. Calls that it hands to other threads
 /// are real, and other jobs that this thread runs while it waits for them are not.
-///
-/// ```
-/// use zkstreams::{CudaStreams, DeviceVec, Ntt, bn254, dry_run};
-///
-/// let streams = CudaStreams::auto()?;
-/// let needed = dry_run(&streams, || {
-///     let mut poly = DeviceVec::<bn254::Fr>::zeroed(&streams[0], 1 << 28)?;
-///     Ntt::new(28)?.forward(&streams[0], &mut poly)
-/// })?;
-/// assert!(needed[0] > 32 << 28);
-/// # Ok::<(), zkstreams::Error>(())
-/// ```
+#[deprecated(note = "it also catches the jobs that a thread pool runs on this thread, which then give wrong results; \
+                     use `rehearse`")]
 pub fn dry_run<T>(streams: &(impl AsRef<StreamSet> + ?Sized), calls: impl FnOnce() -> Result<T>) -> Result<Vec<usize>> {
     let streams = streams.as_ref();
     let mut peaks = vec![0; streams.len()];

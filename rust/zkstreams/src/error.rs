@@ -1,7 +1,8 @@
 //! The statuses and messages of the C ABI as typed errors.
 
+use std::borrow::Cow;
 use std::ffi::CStr;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use zkstreams_sys as sys;
 
@@ -48,13 +49,32 @@ pub enum ErrorKind {
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    message: Cow<'static, str>,
 }
 
 impl Error {
     /// For crates that build on this one and report errors the same way.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: Cow::Owned(message.into()) }
+    }
+
+    /// With a fixed message if the host has no room for this one, where `format!` would abort.
+    fn formatted(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        struct Fallible(String);
+
+        impl Write for Fallible {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.try_reserve(text.len()).map_err(|_| fmt::Error)?;
+                self.0.write_str(text)
+            }
+        }
+
+        let mut text = Fallible(String::new());
+        let message = match text.write_fmt(message) {
+            Ok(()) => Cow::Owned(text.0),
+            Err(fmt::Error) => Cow::Borrowed("the host is out of memory, and has none for this error's message"),
+        };
+        Self { kind, message }
     }
 
     /// What went wrong.
@@ -107,7 +127,9 @@ pub(crate) fn check(status: sys::zks_status) -> Result<()> {
     };
     // SAFETY: the message is a terminated, thread-local string that lasts until this thread's next failure.
     let message = unsafe { CStr::from_ptr(sys::zks_last_error()) };
-    Err(Error::new(kind, message.to_string_lossy()))
+    // A message that was cut to fit may end inside a character.
+    let whole_characters = message.to_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    Err(Error::formatted(kind, format_args!("{whole_characters}")))
 }
 
 /// Makes a call that has one output parameter.
@@ -119,13 +141,14 @@ pub(crate) fn output<T: Default>(call: impl FnOnce(&mut T) -> sys::zks_status) -
 /// The bytes of `len` values of `T`.
 pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
     const { assert!(size_of::<T>() > 0 && align_of::<T>() <= 256, "elements need a size, and an alignment up to 256") };
-    let overflow =
-        || Error::new(ErrorKind::OutOfMemory, format!("{len} elements of {} bytes overflow", size_of::<T>()));
+    let overflow = || {
+        Error::formatted(ErrorKind::OutOfMemory, format_args!("{len} elements of {} bytes overflow", size_of::<T>()))
+    };
     len.checked_mul(size_of::<T>()).ok_or_else(overflow)
 }
 
 /// A zeroed vector, or an error where `vec!` would abort.
 pub(crate) fn zeroed_vec<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len)
-        .map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements")))
+        .map_err(|()| Error::formatted(ErrorKind::OutOfMemory, format_args!("the host has no room for {len} elements")))
 }

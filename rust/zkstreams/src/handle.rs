@@ -33,6 +33,7 @@ handles! {
     zks_event => zks_event_destroy,
     zks_index_list => zks_index_list_destroy,
     zks_pending => zks_pending_destroy,
+    zks_rehearsal => zks_rehearsal_destroy,
     zks_segment => zks_segment_destroy,
     zks_stream => zks_stream_destroy
 }

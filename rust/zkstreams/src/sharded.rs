@@ -3,12 +3,12 @@
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
-use crate::dry_run::DryRunId;
+use crate::dry_run::{self, DryRunId};
 use crate::error::{bytes_of, check, output, zeroed_vec};
 use crate::memory::raw_spans;
 use crate::{
     CudaStreams, Destination, DeviceSlice, DeviceVec, Error, ErrorKind, IndexList, Refused, Result, Segment, Source,
-    Stream, StreamSet, in_dry_run,
+    Stream, StreamSet,
 };
 
 /// Which items each of `g` shards has. Either way shard `i` has `n / g` of them, and one more if `i < n % g`.
@@ -281,7 +281,7 @@ impl<T: Pod> Sharded<T> {
 
     /// After a call that moved the items, which in a dry run it has not.
     pub(crate) fn redistributed(&mut self, distribution: Distribution) {
-        if in_dry_run() {
+        if dry_run::is_active() {
             self.rehearsed = DryRunId::current().map(|run| (run, distribution));
         } else {
             self.distribution = distribution;

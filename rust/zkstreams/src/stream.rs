@@ -13,7 +13,7 @@ use crate::{Destination, Result, Source};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Devices made of host memory, whose streams are threads.
+    /// Devices made of host memory, whose streams run on a pool of threads.
     Cpu,
     /// NVIDIA GPUs.
     Cuda,
@@ -133,7 +133,8 @@ impl Stream {
         Ok(MemoryUsage { used: raw.used, peak: raw.peak, limit: (raw.limit != usize::MAX).then_some(raw.limit) })
     }
 
-    /// Bounds what the library may hold on this stream's device. An MSM then runs in chunks that fit.
+    /// Bounds what the library may hold on this stream's device. An MSM then runs in chunks that fit, and a call that
+    /// does not fit beside the scratch of other threads' calls waits for it.
     pub fn set_memory_limit(&self, bytes: Option<usize>) -> Result<()> {
         // SAFETY: a live handle.
         check(unsafe { sys::zks_memory_set_limit(self.raw(), bytes.unwrap_or(usize::MAX)) })

@@ -42,9 +42,16 @@ impl CudaStreams {
         }
         let backend = if backend == Backend::Cuda { sys::ZKS_BACKEND_CUDA } else { sys::ZKS_BACKEND_CPU };
         let ordinals: Vec<i32> = ordinals.into_iter().collect();
-        let mut handles = vec![sys::zks_stream::default(); ordinals.len()];
-        // SAFETY: both arrays have the length given.
-        check(unsafe { sys::zks_streams_create(backend, ordinals.as_ptr(), ordinals.len(), handles.as_mut_ptr()) })?;
+        Self::created(ordinals.len(), |handles| {
+            // SAFETY: both arrays have the length given.
+            check(unsafe { sys::zks_streams_create(backend, ordinals.as_ptr(), ordinals.len(), handles) })
+        })
+    }
+
+    /// `create` gets room for that many handles.
+    pub(crate) fn created(count: usize, create: impl FnOnce(*mut sys::zks_stream) -> Result<()>) -> Result<Self> {
+        let mut handles = vec![sys::zks_stream::default(); count];
+        create(handles.as_mut_ptr())?;
         Ok(Self(handles.into_iter().map(|handle| Stream(Owned(handle))).collect()))
     }
 
@@ -104,13 +111,10 @@ impl StreamSet {
         self.0[..count.unwrap_or(self.len())].as_ref()
     }
 
-    /// New streams on the same devices, whose work overlaps with this set's.
+    /// New streams on the same devices, whose work overlaps with this set's. A rehearsal's give more of its own.
     pub fn create_on_same_gpus(&self) -> Result<CudaStreams> {
-        let backend = self.first().map_or(Backend::Cpu, Stream::backend);
-        if let Some(other) = self.iter().find(|stream| stream.backend() != backend) {
-            return Err(Error::new(ErrorKind::WrongDevice, format!("streams mixes {} with {other}", self[0])));
-        }
-        CudaStreams::new(backend, self.iter().map(Stream::ordinal))
+        // SAFETY: a list of live handles, and room for as many more.
+        CudaStreams::created(self.len(), |handles| check(unsafe { sys::zks_streams_create_like(self.raw(), handles) }))
     }
 
     /// Another owner of the same streams.

@@ -5,6 +5,7 @@ mod large;
 mod memory;
 mod msm;
 mod ntt;
+mod rehearsals;
 mod soak;
 mod streams;
 

@@ -6,7 +6,7 @@ use testkit::{on_every_backend, streams};
 use zkstreams::bn254::Fr;
 use zkstreams::{
     Available, Backend, CudaStreams, DeviceSlice, DeviceVec, Distribution, ErrorKind, Field, GlobalPointer, ManagedVec,
-    Ntt, PinnedVec, Reach, Segment, SegmentPart, Sharded, dry_run, vector,
+    Ntt, PinnedVec, Reach, Segment, SegmentPart, Sharded, rehearse, vector,
 };
 
 use crate::assert_fails;
@@ -150,10 +150,10 @@ fn memory_of_another_device_is_made_available_by_a_copy() {
 
 /// On devices that no other test uses, since the account is the whole device's.
 #[test]
-fn usage_limits_and_dry_runs_agree() {
+fn usage_limits_and_rehearsals_agree() {
     let set = CudaStreams::new(Backend::Cpu, [100, 101]).unwrap();
     let data = vec![0u64; 1001];
-    let needed = dry_run(&set, || set.scatter(&data)).unwrap();
+    let needed = rehearse(&set, |set| set.scatter(&data)).unwrap();
     assert_eq!(needed, [4008, 4000]);
     assert_eq!(set[0].memory_usage().unwrap().peak, 0);
 
@@ -170,25 +170,6 @@ fn usage_limits_and_dry_runs_agree() {
     drop(sharded);
     assert_eq!(set[0].memory_usage().unwrap().used, 0);
 
-    assert!(panic::catch_unwind(AssertUnwindSafe(|| dry_run::<()>(&set, || panic!("inside a dry run")))).is_err());
+    assert!(panic::catch_unwind(AssertUnwindSafe(|| rehearse::<()>(&set, |_| panic!("inside a rehearsal")))).is_err());
     assert_eq!(DeviceVec::from_slice(&set[0], &[1u8]).unwrap().to_vec().unwrap(), [1]);
-}
-
-#[test]
-fn a_dry_run_leaves_real_segments_and_layouts_alone() {
-    let set = CudaStreams::cpu(2).unwrap();
-    let segment = Segment::new(&set[0], [SegmentPart::allocated(64)]).unwrap();
-    assert_fails(dry_run(&set, || segment.allocate::<u8>(0, 8, 1)), ErrorKind::Unsupported, &["dry run"]);
-
-    let values = [1, 2, 3, 4].map(Fr::from_u64);
-    let mut cyclic = set.scatter_items(&values, 1, Distribution::Cyclic).unwrap();
-    for _ in 0..2 {
-        dry_run(&set, || {
-            assert_eq!(cyclic.distribution(), Distribution::Cyclic);
-            Ntt::new(2)?.forward_sharded(&mut cyclic)?;
-            cyclic.all_gather()
-        })
-        .unwrap();
-    }
-    assert_eq!(cyclic.to_vec().unwrap(), values);
 }
