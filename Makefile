@@ -17,7 +17,7 @@ export NVCC = $(shell scripts/find-nvcc)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test sanitize fuzz mpi-test install-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo test sanitize fuzz mpi-test install-test release-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 demo: programs
 	$(BIN)/zkstreams-demo
@@ -45,6 +45,10 @@ mpi-test: native
 install-test: native
 	scripts/setup install
 	scripts/install-test
+
+release-test: native
+	scripts/setup release mpi
+	scripts/release-test
 
 all-archs:
 	scripts/setup build
