@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
+include(cmake/compilers.cmake)
+choose_cxx_compiler()
 project(zkstreams VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ZKSTREAMS_CUDA "Build the CUDA backend beside the CPU one" ON)
@@ -9,7 +11,8 @@ option(ZKSTREAMS_GOLDILOCKS "The Goldilocks field" ON)
 option(ZKSTREAMS_BABYBEAR "The BabyBear field" ON)
 option(ZKSTREAMS_KOALABEAR "The KoalaBear field" ON)
 option(ZKSTREAMS_TESTS "Build the tests, and make warnings errors" OFF)
-set(ZKSTREAMS_CUDA_ARCHS "" CACHE STRING "Such as 80,90. By default the GPUs present, or else sm_80 with PTX")
+set(ZKSTREAMS_CUDA_ARCHS "$ENV{ZKSTREAMS_CUDA_ARCHS}" CACHE STRING
+  "Such as 80,90 or 8.9, or native, portable or all. By default the GPUs present, or else portable")
 set(ZKSTREAMS_SANITIZE "" CACHE STRING "A value for -fsanitize, in a build without CUDA")
 
 if(NOT CMAKE_BUILD_TYPE)

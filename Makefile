@@ -13,11 +13,11 @@ export ZKSTREAMS_LIB_DIR := $(PREFIX)/lib
 export LD_LIBRARY_PATH := $(PREFIX)/lib$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 export ZKSTREAMS_BASELINES := $(CURDIR)/build/baselines
 # Expanded for each command, so after scripts/setup has installed it.
-export NVCC = $(shell scripts/find-nvcc)
+export NVCC = $(shell CUDACXX='$(CUDACXX)' scripts/find-nvcc 2>/dev/null)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test sanitize fuzz mpi-test install-test release-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo test sanitize fuzz mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 demo: programs
 	$(BIN)/zkstreams-demo
@@ -50,9 +50,15 @@ release-test: native
 	scripts/setup release mpi
 	scripts/release-test
 
+build-test:
+	scripts/setup build test
+	tests/build/architectures
+	tests/build/compilers
+	tests/build/through-cargo
+
 all-archs:
 	scripts/setup build
-	cmake -S . -B build/all-archs -G Ninja --log-level=WARNING -DZKSTREAMS_CUDA_ARCHS=75,80,86,89,90,100,120
+	cmake -S . -B build/all-archs -G Ninja --log-level=WARNING -DZKSTREAMS_CUDA_ARCHS=all
 	cmake --build build/all-archs
 
 lint: native
@@ -101,7 +107,8 @@ test-programs: programs
 
 baselines: configure
 	mkdir -p '$(ZKSTREAMS_BASELINES)'
-	$(MAKE) -j$$(nproc) -f rust/bench/baselines/Makefile ARCHS="$$ZKSTREAMS_CUDA_ARCHS" \
+	$(MAKE) -j$$(nproc) -f rust/bench/baselines/Makefile \
+	  ARCHS="$${ZKSTREAMS_CUDA_ARCHS:+$$(scripts/cuda-archs "$$ZKSTREAMS_CUDA_ARCHS" | grep -oE '^[0-9]+' | paste -sd,)}" \
 	  OUT='$(ZKSTREAMS_BASELINES)'
 
 clean:

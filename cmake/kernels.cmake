@@ -1,31 +1,8 @@
 # Finds the CUDA toolkit and adds the kernels to `objects`, for each of `fields` and `groups`.
 
-if(NOT CMAKE_CUDA_COMPILER)
-  execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/find-nvcc
-    OUTPUT_VARIABLE nvcc OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(NOT nvcc)
-    message(FATAL_ERROR "No nvcc of release 12.8 or newer was found. Put one on PATH or name it in CUDACXX; in a "
-      "checkout, `scripts/setup build` installs one. For the CPU backend alone, turn off the cargo feature `cuda` or "
-      "the CMake option ZKSTREAMS_CUDA.")
-  endif()
-  set(CMAKE_CUDA_COMPILER ${nvcc})
-endif()
-
-string(REGEX MATCHALL "[0-9]+" architectures "${ZKSTREAMS_CUDA_ARCHS}")
-if(NOT architectures)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-    OUTPUT_VARIABLE present RESULT_VARIABLE failed ERROR_QUIET)
-  if(NOT failed)
-    string(REPLACE "." "" present "${present}")
-    string(REGEX MATCHALL "[0-9]+" architectures "${present}")
-  endif()
-endif()
-list(REMOVE_DUPLICATES architectures)
-list(TRANSFORM architectures APPEND -real)
-if(NOT architectures)
-  set(architectures 80)
-endif()
-set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+set(compilers_record ${PROJECT_BINARY_DIR}/cuda-compilers.txt)
+choose_cuda_compilers(${compilers_record})
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 enable_language(CUDA)
 
@@ -37,6 +14,8 @@ macro(add_kernels name definition)
   add_library(${target} OBJECT ${ARGN})
   target_link_libraries(${target} PRIVATE zks_options)
   target_compile_definitions(${target} PRIVATE ${definition})
+  # Generated makefiles do not notice another host compiler by themselves.
+  set_source_files_properties(${ARGN} PROPERTIES OBJECT_DEPENDS ${compilers_record})
   list(APPEND objects $<TARGET_OBJECTS:${target}>)
 endmacro()
 

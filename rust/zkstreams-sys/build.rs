@@ -1,7 +1,7 @@
 //! Builds the native library with CMake, or takes the one in `ZKSTREAMS_LIB_DIR`.
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 
 /// Each is a cargo feature and, with the prefix `ZKSTREAMS_`, a CMake option.
 const OPTIONS: [&str; 7] = ["CUDA", "BN254", "BLS12_381", "BLS12_377", "GOLDILOCKS", "BABYBEAR", "KOALABEAR"];
@@ -17,7 +17,13 @@ fn watched(name: &str) -> Option<String> {
 
 fn build() -> PathBuf {
     println!("cargo::rerun-if-changed=native");
-    watched("CUDACXX");
+    for compiler in ["CXX", "CUDACXX", "CUDAHOSTCXX"] {
+        watched(compiler);
+    }
+    let build_dir = PathBuf::from(env::var_os("OUT_DIR").expect("set by cargo")).join("build");
+    // Every setting is given anew, so none should be remembered. Objects that are still right stay. The first build has
+    // no cache to remove.
+    let _ = fs::remove_file(build_dir.join("CMakeCache.txt"));
     let mut config = cmake::Config::new("native");
     // Unoptimised field arithmetic is too slow even for a debug build of a prover.
     config.profile("Release").define("CMAKE_INSTALL_LIBDIR", "lib");
@@ -25,7 +31,11 @@ fn build() -> PathBuf {
     for option in OPTIONS {
         config.define(format!("ZKSTREAMS_{option}"), if is_enabled(option) { "ON" } else { "OFF" });
     }
-    config.build().join("lib")
+    let prefix = config.build();
+    for warning in fs::read_to_string(build_dir.join("warnings.txt")).unwrap_or_default().lines() {
+        println!("cargo::warning={warning}");
+    }
+    prefix.join("lib")
 }
 
 fn main() {
