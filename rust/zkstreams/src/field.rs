@@ -25,7 +25,10 @@ impl ByteOrder {
     }
 }
 
-/// A prime field with a transform. Elements are stored as arkworks and Plonky3 store them, so `bytemuck` can cast.
+/// A prime field with a transform.
+///
+/// Elements are `Pod`, and are stored as arkworks and Plonky3 store theirs. Those libraries' types are not `Pod`, so
+/// `bytemuck` cannot cast them; the crates `zkstreams-ark` and `zkstreams-p3` take them without a copy.
 ///
 /// ```
 /// use zkstreams::{ByteOrder, Field, bn254::Fr};
