@@ -23,6 +23,7 @@ demo: programs
 	$(BIN)/zkstreams-demo
 
 test: test-programs
+	scripts/setup circom
 	scripts/run-tests $(CARGO_FLAGS)
 
 sanitize: programs

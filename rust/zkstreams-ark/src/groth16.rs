@@ -1,11 +1,14 @@
 //! A Groth16 prover for ark-groth16's keys. With the same randomness it gives the same proof.
 
+mod domain;
+
 use std::fmt;
+use std::sync::OnceLock;
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Affine;
-use ark_ff::{AdditiveGroup, FftField, Field, UniformRand};
-use ark_groth16::{Proof, ProvingKey};
+use ark_ff::{AdditiveGroup, Field, UniformRand};
+use ark_groth16::{Groth16, Proof, ProvingKey, VerifyingKey, prepare_verifying_key};
 use ark_relations::gr1cs::{
     ConstraintSynthesizer, ConstraintSystem, Matrix, OptimizationGoal, R1CS_PREDICATE_LABEL, SynthesisError,
     SynthesisMode,
@@ -18,6 +21,7 @@ use zkstreams::{
     StreamSet, vector,
 };
 
+use self::domain::Domain;
 use crate::{ArkField, ArkGroup, ArkPairing, ark_point, native_element, native_elements, native_points};
 
 /// How the key turns constraints into polynomials.
@@ -27,6 +31,11 @@ pub enum Reduction {
     /// ark-groth16's default, `LibsnarkReduction`.
     Arkworks,
     /// That of circom and snarkjs. It does not read the C matrix, which may be empty or absent.
+    ///
+    /// The key may come from snarkjs, or from arkworks with ark-circom's reduction. Except on BN254 the two use different
+    /// roots of unity, and a key does not say which. So a prover computes its first proof's quotient both ways, returns
+    /// the proof that the key's `vk` accepts, and keeps to those roots. While no proof has told them apart, as when the
+    /// constraints do not hold, it goes on trying both.
     Circom,
 }
 
@@ -73,10 +82,12 @@ impl<P: ArkGroup> Query<P> {
 /// A proving key that is resident on a stream set. Threads may share it.
 pub struct Prover<E: ArkPairing> {
     reduction: Reduction,
+    /// Empty until it is certain.
+    domain: OnceLock<Domain<E::ScalarField>>,
     inputs: usize,
-    alpha: E::G1Affine,
-    beta: (E::G1Affine, E::G2Affine),
-    delta: (E::G1Affine, E::G2Affine),
+    vk: VerifyingKey<E>,
+    beta_g1: E::G1Affine,
+    delta_g1: E::G1Affine,
     a: Query<E::First>,
     b_in_g1: Query<E::First>,
     b_in_g2: Query<E::Second>,
@@ -114,10 +125,11 @@ impl<E: ArkPairing> Prover<E> {
         }
         Ok(Self {
             reduction,
+            domain: OnceLock::new(),
             inputs,
-            alpha: key.vk.alpha_g1,
-            beta: (key.beta_g1, key.vk.beta_g2),
-            delta: (key.delta_g1, key.vk.delta_g2),
+            vk: key.vk.clone(),
+            beta_g1: key.beta_g1,
+            delta_g1: key.delta_g1,
             a: Query::load(streams, &key.a_query, options)?,
             b_in_g1: Query::load(streams, &key.b_g1_query, options)?,
             b_in_g2: Query::load(streams, &key.b_g2_query, options)?,
@@ -155,7 +167,8 @@ impl<E: ArkPairing> Prover<E> {
         assignment: &[E::ScalarField],
         blinding: Blinding<E::ScalarField>,
     ) -> Result<Proof<E>> {
-        let size = self.check_shapes(matrices, assignment)?;
+        let subgroup = Ntt::for_len(self.check_shapes(matrices, assignment)?)?;
+        let (domain, rival) = self.possible_domains(subgroup.size().ilog2());
         let stream = &self.quotient.streams[0];
         let values = DeviceVec::from_slice(stream, native_elements(assignment))?;
         // These four run while the host evaluates the matrices.
@@ -163,17 +176,61 @@ impl<E: ArkPairing> Prover<E> {
         let a = self.a.start(&values)?;
         let b_in_g1 = self.b_in_g1.start(&values)?;
         let witness = self.witness.start(&values[self.inputs..])?;
-        let quotient = self.quotient_scalars(stream, matrices, assignment, size)?;
-        let quotient = self.quotient.start(&quotient[..self.quotient.bases.len()])?;
+        let start_quotient = |domain| {
+            let scalars = self.quotient_scalars(stream, matrices, assignment, subgroup, domain)?;
+            self.quotient.start(&scalars[..self.quotient.bases.len()])
+        };
+        let quotient = start_quotient(domain)?;
 
         let Blinding { r, s } = blinding;
-        let a = self.delta.0 * r + self.alpha + ark_point::<E::First>(a.wait()?);
-        let b = self.delta.1 * s + self.beta.1 + ark_point::<E::Second>(b_in_g2.wait()?);
+        let a = self.delta_g1 * r + self.vk.alpha_g1 + ark_point::<E::First>(a.wait()?);
+        let b = self.vk.delta_g2 * s + self.vk.beta_g2 + ark_point::<E::Second>(b_in_g2.wait()?);
         // The term s * delta of B in G1 cancels against C's own -r * s * delta.
-        let unblinded_b = self.beta.0 + ark_point::<E::First>(b_in_g1.wait()?);
-        let c =
-            a * s + unblinded_b * r + ark_point::<E::First>(witness.wait()?) + ark_point::<E::First>(quotient.wait()?);
-        Ok(Proof { a: a.into_affine(), b: b.into_affine(), c: c.into_affine() })
+        let unblinded_b = self.beta_g1 + ark_point::<E::First>(b_in_g1.wait()?);
+        let c_without_quotient = a * s + unblinded_b * r + ark_point::<E::First>(witness.wait()?);
+        let proof_with = |quotient| {
+            let c = c_without_quotient + ark_point::<E::First>(quotient);
+            Proof { a: a.into_affine(), b: b.into_affine(), c: c.into_affine() }
+        };
+        let proof = proof_with(quotient.wait()?);
+        let Some(rival) = rival else { return Ok(proof) };
+        let rival_proof = proof_with(start_quotient(rival)?.wait()?);
+        Ok(self.choose([(domain, proof), (rival, rival_proof)], assignment))
+    }
+
+    /// The key's domain, or the two that it may be.
+    fn possible_domains(&self, log_size: u32) -> (Domain<E::ScalarField>, Option<Domain<E::ScalarField>>) {
+        if let Some(&known) = self.domain.get() {
+            return (known, None);
+        }
+        let only = match self.reduction {
+            Reduction::Arkworks => Domain::libsnark(log_size),
+            Reduction::Circom => match (Domain::ark_circom(log_size), Domain::snarkjs(log_size)) {
+                (Some(ark_circom), snarkjs) if ark_circom != snarkjs => return (ark_circom, Some(snarkjs)),
+                (_, snarkjs) => snarkjs,
+            },
+        };
+        (*self.domain.get_or_init(|| only), None)
+    }
+
+    /// Returns the proof that verifies, and remembers its domain. If neither does, the constraints do not hold, and the
+    /// first is as good as the second.
+    fn choose(&self, candidates: [(Domain<E::ScalarField>, Proof<E>); 2], assignment: &[E::ScalarField]) -> Proof<E> {
+        let [(_, first), (_, second)] = &candidates;
+        // Equal proofs say nothing about the key, even if they verify: a zero quotient is zero in any domain. Proofs that
+        // differ do so in C alone, so at most one of them verifies.
+        if first != second
+            && let Some(inputs) = assignment.get(1..self.inputs)
+        {
+            let vk = prepare_verifying_key(&self.vk);
+            for (domain, proof) in &candidates {
+                if Groth16::<E>::verify_proof(&vk, proof, inputs).unwrap_or(false) {
+                    self.domain.get_or_init(|| *domain);
+                    return proof.clone();
+                }
+            }
+        }
+        first.clone()
     }
 
     /// Returns the size of the domain.
@@ -192,14 +249,16 @@ impl<E: ArkPairing> Prover<E> {
         check_len("the key's h_query", self.quotient.bases.len(), &what, needed).map(|()| size)
     }
 
-    /// The coefficients of (a * b - c) / z, or for circom the values of a * b - c at the odd roots of twice the order.
+    /// The coefficients of (a * b - c) / z, or for circom the values of a * b - c on the domain's coset.
     fn quotient_scalars(
         &self,
         stream: &Stream,
         matrices: &[Matrix<E::ScalarField>],
         assignment: &[E::ScalarField],
-        size: usize,
+        subgroup: Ntt<<E::ScalarField as ArkField>::Native>,
+        domain: Domain<E::ScalarField>,
     ) -> Result<DeviceVec<<E::ScalarField as ArkField>::Native>> {
+        let size = subgroup.size();
         let mut rows = Vec::new();
         let mut upload = |index: usize| {
             // While it waited for rayon, this thread could take on another job, which the dry run would then catch.
@@ -220,14 +279,14 @@ impl<E: ArkPairing> Prover<E> {
         // One more row for each input keeps the inputs' polynomials independent.
         a[matrices[0].len()..][..self.inputs].copy_from(native_elements(&assignment[..self.inputs]))?;
 
-        let subgroup = Ntt::for_len(size)?;
-        let generator = E::ScalarField::GENERATOR;
+        let subgroup = subgroup.with_root(native_element(domain.root))?;
+        let coset = subgroup.with_shift(native_element(domain.shift))?;
         let (mut c, coset) = if self.reduction == Reduction::Circom {
             let mut product = DeviceVec::from_slice(stream, &a)?;
             vector::mul(stream, &mut product, &b)?;
-            (product, subgroup.with_shift(Ntt::for_len(2 * size)?.root())?)
+            (product, coset)
         } else {
-            (upload(2)?, subgroup.with_shift(native_element(generator))?.with_evaluation_order(BitReversed))
+            (upload(2)?, coset.with_evaluation_order(BitReversed))
         };
         for column in [&mut a, &mut b, &mut c] {
             subgroup.inverse(stream, column)?;
@@ -236,7 +295,7 @@ impl<E: ArkPairing> Prover<E> {
         if self.reduction == Reduction::Circom {
             vector::mul_sub_scale(stream, &mut a, &b, &c, native_element(E::ScalarField::ONE))?;
         } else {
-            let vanishing = generator.pow([size as u64]) - E::ScalarField::ONE;
+            let vanishing = domain.shift.pow([size as u64]) - E::ScalarField::ONE;
             vector::mul_sub_scale(stream, &mut a, &b, &c, native_element(E::ScalarField::ONE / vanishing))?;
             coset.inverse(stream, &mut a)?;
         }
