@@ -1,6 +1,7 @@
 //! Run under `mpirun` by `make mpi-test`: compares the collective calls with single-process ones, on the CPU backend, and
 //! makes the last rank fail.
 
+use mpi::Threading;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::Communicator;
 use zkstreams::Order::{BitReversed, Natural};
@@ -107,7 +108,7 @@ impl Job<'_> {
         for (i, piece) in data.shard_mut(0).chunks_mut(PIECE).enumerate() {
             piece.copy_from(&words_from(self.rank * WORDS + i * PIECE))?;
         }
-        let exchanged = Cluster::new(world).all_to_all(&data)?;
+        let exchanged = Cluster::try_new(world)?.all_to_all(&data)?;
         for (sender, from_sender) in exchanged.shard(0).chunks(block).enumerate() {
             for (i, piece) in from_sender.chunks(PIECE).enumerate() {
                 assert!(piece.to_vec()? == words_from(sender * WORDS + self.rank * block + i * PIECE));
@@ -139,6 +140,18 @@ impl Job<'_> {
     }
 }
 
+/// The last rank has started MPI without threads. Every rank is told so, and the unchecked constructor still works.
+fn without_threads(world: &SimpleCommunicator) -> Result<()> {
+    #[allow(deprecated, reason = "released programs call it")]
+    let job = Job { cluster: Cluster::new(world), rank: world.rank() as usize, ranks: world.size() as usize };
+    job.assert_last_rank_failed(Cluster::try_new(world), ErrorKind::Unsupported);
+    job.msm()?;
+    if job.rank == 0 {
+        println!("a rank at MPI_THREAD_SINGLE is reported to all");
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     assert_eq!([0, 1, 2].map(|rank| gpus_of_rank(8, rank, 3)), [0..2, 2..5, 5..8]);
     assert_eq!([0, 1, 2, 3].map(|rank| gpus_of_rank(2, rank, 4)), [0..1, 0..1, 1..2, 1..2]);
@@ -149,11 +162,16 @@ fn main() -> Result<()> {
         report(panic);
         std::process::abort();
     }));
-    let universe = mpi::initialize().expect("MPI should start");
+    let has_flag = |flag: &str| std::env::args().any(|argument| argument == flag);
+    let level = if has_flag("--single") { Threading::Single } else { Threading::Funneled };
+    let (universe, _) = mpi::initialize_with_threading(level).expect("MPI should start");
     let world = universe.world();
+    if has_flag("--last-rank-is-single") {
+        return without_threads(&world);
+    }
     // Small buffers make each exchange take several rounds, the last of them partial.
     let job = Job {
-        cluster: Cluster::new(&world).with_exchange_bytes(3000),
+        cluster: Cluster::try_new(&world)?.with_exchange_bytes(3000),
         rank: world.rank() as usize,
         ranks: world.size() as usize,
     };
@@ -164,7 +182,7 @@ fn main() -> Result<()> {
         job.ntt(1)?;
         job.ntt(2)?;
     }
-    if std::env::args().any(|argument| argument == "--large") {
+    if has_flag("--large") {
         job.large_exchange(&world)?;
     }
     if job.rank == 0 {

@@ -7,9 +7,9 @@
 //! use zkstreams::{Bases, U256, bn254::G1Affine};
 //! use zkstreams_mpi::{Cluster, mpi};
 //!
-//! let universe = mpi::initialize().expect("MPI");
+//! let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).expect("MPI");
 //! let world = universe.world();
-//! let cluster = Cluster::new(&world);
+//! let cluster = Cluster::try_new(&world)?;
 //! let streams = cluster.local_streams()?;
 //! let bases = cluster.agree(Bases::upload(&streams, &[G1Affine::generator(); 4]))?; // this rank's part
 //! let sum = cluster.msm(&streams, bases.slice(..), &[U256::from(1); 4])?; // of all parts, on every rank
@@ -19,6 +19,7 @@
 mod exchange;
 mod ntt;
 
+use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::traits::{Communicator, CommunicatorCollectives, Root};
 use std::fmt;
@@ -50,8 +51,24 @@ impl<C: Communicator> fmt::Debug for Cluster<'_, C> {
 }
 
 impl<'a, C: Communicator> Cluster<'a, C> {
-    /// This alone is not collective.
+    /// Checks that MPI allows threads on every rank. zkstreams starts some, though none of them calls MPI.
+    ///
+    /// # Errors
+    /// `Unsupported` if a rank's level is below [`Threading::Funneled`], as it may be after [`mpi::initialize`].
+    pub fn try_new(communicator: &'a C) -> Result<Self> {
+        let cluster = Self::unchecked(communicator);
+        cluster.agree(check_threading()).map(|()| cluster)
+    }
+
+    /// Does not check MPI's level of threading. This alone is not collective.
+    #[deprecated(
+        note = "zkstreams starts threads, which MPI allows only from `Threading::Funneled`; `try_new` checks that"
+    )]
     pub fn new(communicator: &'a C) -> Self {
+        Self::unchecked(communicator)
+    }
+
+    fn unchecked(communicator: &'a C) -> Self {
         Self { communicator, exchange_bytes: 256 << 20 }
     }
 
@@ -130,6 +147,15 @@ impl<'a, C: Communicator> Cluster<'a, C> {
             Err(Error::new(ErrorKind::InvalidArgument, format!("{what} differs from rank 0's")))
         })
     }
+}
+
+fn check_threading() -> Result<()> {
+    if mpi::environment::threading_support() != Threading::Single {
+        return Ok(());
+    }
+    let message = "MPI runs at MPI_THREAD_SINGLE, but zkstreams starts threads; \
+                   start it with mpi::initialize_with_threading(Threading::Funneled)";
+    Err(Error::new(ErrorKind::Unsupported, message))
 }
 
 /// A kind travels as its position here.
