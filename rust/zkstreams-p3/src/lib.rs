@@ -7,26 +7,25 @@
 //! # assert_eq!(Dft::default().dft(vec![Val::new(3), Val::new(1)]), [Val::new(4), Val::new(2)]);
 //! ```
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
-use std::sync::Arc;
-use std::{slice, thread};
+mod grow;
+mod on_streams;
 
-use p3_dft::TwoAdicSubgroupDft;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use on_streams::OnStreams;
+use p3_dft::{Layout, Radix2DitParallel, TwoAdicSubgroupDft};
 use p3_field::TwoAdicField;
-use p3_matrix::Matrix;
-use p3_matrix::bitrev::{BitReversedMatrixView, BitReversibleMatrix};
-use p3_matrix::dense::RowMajorMatrix;
+use p3_matrix::bitrev::BitReversedMatrixView;
+use p3_matrix::dense::{RowMajorMatrix, RowMajorMatrixView, RowMajorMatrixViewMut};
 pub use zkstreams;
-use zkstreams::Order::{BitReversed, Natural};
-use zkstreams::{CudaStreams, Layout, Ntt, Result};
+use zkstreams::{CudaStreams, Result};
 
 mod sealed {
     pub trait Sealed {}
 }
 
 /// A Plonky3 field that zkstreams has, in the same stored form.
-pub trait P3Field: TwoAdicField + sealed::Sealed {
+pub trait P3Field: TwoAdicField + Ord + sealed::Sealed {
     /// The same field in zkstreams.
     type Native: zkstreams::Field;
 }
@@ -43,59 +42,29 @@ macro_rules! fields {
 
 fields!(p3_baby_bear::BabyBear => zkstreams::BabyBear, p3_koala_bear::KoalaBear => zkstreams::KoalaBear, p3_goldilocks::Goldilocks => zkstreams::Goldilocks);
 
-fn native<F: P3Field>(values: &mut [F]) -> &mut [F::Native] {
-    const { assert!(size_of::<F>() == size_of::<F::Native>() && align_of::<F>() == align_of::<F::Native>()) };
-    // SAFETY: both are transparent wrappers of one integer, and zkstreams writes only reduced values.
-    unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
-}
-
-/// Pads with zeros. Faulting in a large result page by page takes longer than computing it, so this keeps the pages that
-/// the vector has, and touches the new ones as huge pages on every core.
-fn grow<F: P3Field>(values: &mut Vec<F>, len: usize) {
-    const HUGE_PAGE: usize = 2 << 20;
-    const BYTES_PER_THREAD: usize = 16 << 20;
-    let added = len - values.len();
-    values.reserve_exact(added);
-    let fresh = &mut values.spare_capacity_mut()[..added];
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores.min(size_of_val(fresh) / BYTES_PER_THREAD);
-    if threads < 2 {
-        return values.resize(len, F::ZERO);
-    }
-    let page_offset = fresh.as_ptr().cast::<u8>().align_offset(HUGE_PAGE);
-    let advised = (size_of_val(fresh) - page_offset) / HUGE_PAGE * HUGE_PAGE;
-    // SAFETY: advice about whole pages inside the vector, which changes none of their contents.
-    unsafe { libc::madvise(fresh.as_mut_ptr().byte_add(page_offset).cast(), advised, libc::MADV_HUGEPAGE) };
-    thread::scope(|scope| {
-        for part in fresh.chunks_mut(added.div_ceil(threads)) {
-            scope.spawn(|| part.fill(MaybeUninit::new(F::ZERO)));
-        }
-    });
-    // SAFETY: the capacity is there, and every added element has been written.
-    unsafe { values.set_len(len) };
-}
-
-/// Transforms host matrices on a stream set, divided by columns. `default()` takes [`CudaStreams::auto`].
+/// Transforms host matrices on a stream set, divided by columns.
+///
+/// `default()` takes every GPU. Where there is none it leaves the work to Plonky3's [`Radix2DitParallel`], which is much
+/// faster than zkstreams' CPU backend.
 ///
 /// The trait has no way to report an error, so a failure panics with zkstreams' message.
 #[derive(Clone, Debug)]
-pub struct Dft<F> {
-    streams: Arc<CudaStreams>,
-    field: PhantomData<F>,
+pub struct Dft<F>(Engine<F>);
+
+#[derive(Clone, Debug)]
+enum Engine<F> {
+    Streams(OnStreams<F>),
+    Plonky3(Radix2DitParallel<F>),
 }
 
-impl<F: P3Field> Dft<F> {
-    /// Works on these streams.
-    pub fn on(streams: CudaStreams) -> Self {
-        Self { streams: Arc::new(streams), field: PhantomData }
-    }
+// Catching a panic is the only way to handle a failure. Plonky3's caches lack these traits, but hold only finished tables.
+impl<F: UnwindSafe> UnwindSafe for Dft<F> {}
+impl<F: RefUnwindSafe> RefUnwindSafe for Dft<F> {}
 
-    /// A matrix without columns has no height, and needs no work.
-    fn with_plan(height: usize, width: usize, shift: F, run: impl FnOnce(Ntt<F::Native>) -> Result<()>) {
-        if width > 0 {
-            let plan = Ntt::for_len(height).and_then(|plan| plan.with_shift(native(&mut [shift])[0]));
-            or_panic(plan.and_then(|plan| run(plan.with_layout(Layout::RowMajor(width)))));
-        }
+impl<F: P3Field> Dft<F> {
+    /// Works on these streams, even if they are the CPU backend's.
+    pub fn on(streams: CudaStreams) -> Self {
+        Self(Engine::Streams(OnStreams::new(streams)))
     }
 }
 
@@ -105,47 +74,75 @@ fn or_panic<T>(result: Result<T>) -> T {
 
 impl<F: P3Field> Default for Dft<F> {
     fn default() -> Self {
-        Self::on(or_panic(CudaStreams::auto()))
+        Self(match or_panic(zkstreams::gpu_count()) {
+            0 => Engine::Plonky3(Radix2DitParallel::default()),
+            _ => Engine::Streams(OnStreams::default()),
+        })
     }
 }
 
+/// Calls a method of whichever engine a `Dft` has.
+macro_rules! on_engine {
+    ($dft:ident.$method:ident($matrix:ident $(, $argument:expr)*)) => {
+        match &$dft.0 {
+            Engine::Plonky3(engine) if $matrix.width > 0 => engine.$method($matrix $(, $argument)*),
+            // Plonky3's panics on a matrix without columns. Ours can invert it, and needs no stream for that.
+            Engine::Plonky3(_) => OnStreams::new(CudaStreams::from_iter([])).$method($matrix $(, $argument)*),
+            Engine::Streams(engine) => engine.$method($matrix $(, $argument)*),
+        }
+    };
+}
+
+// These are all the methods that either engine overrides.
 impl<F: P3Field> TwoAdicSubgroupDft<F> for Dft<F> {
-    // The rows are stored in bit-reversed order, which is how Plonky3's provers commit to them.
     type Evaluations = BitReversedMatrixView<RowMajorMatrix<F>>;
 
     fn dft_batch(&self, matrix: RowMajorMatrix<F>) -> Self::Evaluations {
-        self.coset_dft_batch(matrix, F::ONE)
+        on_engine!(self.dft_batch(matrix))
     }
 
-    fn coset_dft_batch(&self, mut matrix: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
-        Self::with_plan(matrix.height(), matrix.width, shift, |plan| {
-            plan.with_evaluation_order(BitReversed).forward(&*self.streams, native(&mut matrix.values))
-        });
-        matrix.bit_reverse_rows()
+    fn coset_dft_batch(&self, matrix: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
+        on_engine!(self.coset_dft_batch(matrix, shift))
     }
 
     fn idft_batch(&self, matrix: RowMajorMatrix<F>) -> RowMajorMatrix<F> {
-        self.coset_idft_batch(matrix, F::ONE)
+        on_engine!(self.idft_batch(matrix))
     }
 
-    fn coset_idft_batch(&self, mut matrix: RowMajorMatrix<F>, shift: F) -> RowMajorMatrix<F> {
-        Self::with_plan(matrix.height(), matrix.width, shift, |plan| {
-            plan.inverse(&*self.streams, native(&mut matrix.values))
-        });
-        matrix
+    fn coset_idft_batch(&self, matrix: RowMajorMatrix<F>, shift: F) -> RowMajorMatrix<F> {
+        on_engine!(self.coset_idft_batch(matrix, shift))
     }
 
-    fn coset_lde_batch(&self, mut matrix: RowMajorMatrix<F>, added_bits: usize, shift: F) -> Self::Evaluations {
-        let log_blowup = added_bits.min(F::TWO_ADICITY + 1) as u32;
-        Self::with_plan(matrix.height().saturating_mul(1 << log_blowup), matrix.width, shift, |plan| {
-            grow(&mut matrix.values, plan.size() * matrix.width);
-            plan.with_evaluation_order(BitReversed).extend(
-                &*self.streams,
-                log_blowup,
-                Natural,
-                native(&mut matrix.values),
-            )
-        });
-        matrix.bit_reverse_rows()
+    fn coset_lde_batch(&self, matrix: RowMajorMatrix<F>, added_bits: usize, shift: F) -> Self::Evaluations {
+        on_engine!(self.coset_lde_batch(matrix, added_bits, shift))
+    }
+
+    fn coset_lde_batch_with_transform<T>(
+        &self,
+        matrix: RowMajorMatrix<F>,
+        added_bits: usize,
+        shift: F,
+        transform: T,
+    ) -> Self::Evaluations
+    where
+        T: FnOnce(&mut RowMajorMatrixViewMut<'_, F>, Layout),
+    {
+        on_engine!(self.coset_lde_batch_with_transform(matrix, added_bits, shift, transform))
+    }
+
+    fn coset_lde_batch_with_blocks<T, K, C>(
+        &self,
+        matrix: RowMajorMatrix<F>,
+        added_bits: usize,
+        shift: F,
+        transform: T,
+        make_consumer: K,
+    ) -> Self::Evaluations
+    where
+        T: FnOnce(&mut RowMajorMatrixViewMut<'_, F>, Layout),
+        K: FnOnce(usize) -> C,
+        C: Fn(usize, RowMajorMatrixView<'_, F>) + Sync,
+    {
+        on_engine!(self.coset_lde_batch_with_blocks(matrix, added_bits, shift, transform, make_consumer))
     }
 }

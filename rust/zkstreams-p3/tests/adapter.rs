@@ -40,6 +40,7 @@ fn check_field<F: P3Field + Reference + Ord>(backend: Backend) {
     for (count, height, width) in [(1, 1, 3), (1, 64, 1), (3, 4096, 70)] {
         let ours = all_transforms(&Dft::<F>::on(streams(backend, count)), height, width);
         assert!(ours == all_transforms(&Radix2DitParallel::default(), height, width), "{height} x {width}");
+        assert!(ours == all_transforms(&Dft::<F>::default(), height, width), "the default, {height} x {width}");
     }
 }
 
@@ -112,4 +113,5 @@ fn a_stark_proof_equals_plonky3s(backend: Backend) {
     for count in [1, 3] {
         assert!(verified_proof(Dft::on(streams(backend, count))) == expected);
     }
+    assert!(verified_proof(Dft::default()) == expected);
 }
