@@ -1,6 +1,7 @@
 //! Prints the KZG commitment of each blob, and can write its 128 cells.
 
 mod files;
+mod lagrange;
 #[cfg(test)]
 mod tests;
 
@@ -31,10 +32,11 @@ struct Kzg {
 
 impl Kzg {
     fn new(streams: CudaStreams, setup: &[u8]) -> Outcome<Self> {
-        let in_file = files::lagrange_points(setup)?;
+        let setup = files::setup(setup)?;
         // Blobs are in bit-reversed order, and the file is not.
         let unused = usize::BITS - BLOB_ELEMENTS.ilog2();
-        let (lines, points): (Vec<_>, Vec<_>) = (0..BLOB_ELEMENTS).map(|i| in_file[i.reverse_bits() >> unused]).unzip();
+        let (lines, points): (Vec<_>, Vec<_>) =
+            (0..BLOB_ELEMENTS).map(|i| setup.lagrange[i.reverse_bits() >> unused]).unzip();
         let bases = Bases::upload_with(
             &streams,
             native_points(&points),
@@ -44,7 +46,8 @@ impl Kzg {
             ErrorKind::InvalidPoint { index } => format!("line {} is a point outside the subgroup", lines[index]),
             _ => error.to_string(),
         })?;
-        Ok(Self { streams, bases })
+        let kzg = Self { streams, bases };
+        lagrange::check(&kzg, &setup).map(|()| kzg)
     }
 
     fn commitments(&self, blobs: &[Fr]) -> Outcome<Vec<[u8; 48]>> {
@@ -101,10 +104,10 @@ fn run(mut arguments: Vec<PathBuf>, out: &mut impl Write, progress: &mut impl Wr
     let cell_paths = cells_folder.map(|folder| cell_paths(&folder, blobs)).transpose()?;
     let streams = CudaStreams::auto()?;
     writeln!(progress, "Devices: {streams}")?;
-    let kzg = about(setup, Kzg::new(streams, &about(setup, fs::read(setup))?))?;
+    let kzg = about(setup, Kzg::new(streams, &about(setup, files::read(setup))?))?;
 
     for (first, batch) in (0..).step_by(BLOBS_PER_BATCH).zip(blobs.chunks(BLOBS_PER_BATCH)) {
-        let read = |path: &PathBuf| about(path, files::blob(&about(path, fs::read(path))?));
+        let read = |path: &PathBuf| about(path, files::blob(&about(path, files::read(path))?));
         let elements = batch.iter().map(read).collect::<Outcome<Vec<_>>>()?.concat();
         for (path, commitment) in batch.iter().zip(kzg.commitments(&elements)?) {
             writeln!(out, "0x{}  {}", hex::encode(commitment), path.display())?;
