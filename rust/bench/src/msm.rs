@@ -34,8 +34,8 @@ fn scalars_for<R: Reference>(case: &Case) -> Vec<R> {
 }
 
 pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> Result<Measurement> {
-    if case.variant == "8-shards" {
-        return in_eight_shards::<P>(case);
+    if case.variant == "split-in-8" {
+        return split_in_eight::<P>(case);
     }
     let streams = CudaStreams::on([0])?;
     let known = KnownBases::<P>::new(&streams[0], case.len());
@@ -81,18 +81,21 @@ pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> 
     Ok(measurement)
 }
 
-/// Eight streams on one GPU: the cost of splitting, not the gain of more GPUs.
-fn in_eight_shards<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
+/// Eight streams on one GPU against the whole MSM on one stream: the cost of splitting, not the gain of more GPUs.
+fn split_in_eight<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
     let streams = CudaStreams::on([0; 8])?;
     let known = KnownBases::<P>::new(&streams[0], case.len());
     let scalars = scalars_for::<P::ScalarField>(case);
     let bases = Bases::upload(&streams, &known.points)?;
     let sharded = streams.scatter(native_elements(&scalars))?;
-    assert_eq!(bases.msm(&streams, &sharded)?, known.expected(0, &scalars), "wrong result");
-    Measurement::of(&streams[0], || bases.msm(&streams, &sharded).map(drop))?.against(|| {
-        let mut parts = known.points.chunks(case.len() / 8).zip(sharded.iter());
-        parts.try_for_each(|(points, (_, scalars))| msm(&streams[0], points, scalars).map(drop))
-    })
+    let expected = known.expected(0, &scalars);
+    assert_eq!(bases.msm(&streams, &sharded)?, expected, "wrong result");
+    let measurement = Measurement::of(&streams[0], || bases.msm(&streams, &sharded).map(drop))?;
+
+    let resident = DeviceVec::from_slice(&streams[0], native_elements(&scalars))?;
+    let whole = || msm(&streams[0], &known.points, &resident);
+    assert_eq!(whole()?, expected, "the baseline did other work");
+    measurement.against(|| whole().map(drop))
 }
 
 pub fn fixed_base<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {

@@ -47,7 +47,7 @@ fn chart(rows: &[&Row]) -> Outcome<String> {
     const LEFT: usize = 270;
     const FULL: f64 = 360.0;
     let bars: Vec<_> =
-        rows.iter().filter(|row| !row.case.ends_with("shards")).filter_map(|row| Some((row, row.speedup()?))).collect();
+        rows.iter().filter(|row| !row.case.ends_with("shards") && !row.case.ends_with("split-in-8")).filter_map(|row| Some((row, row.speedup()?))).collect();
     let height = 18 * bars.len() + 40;
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='820' height='{height}' font-family='sans-serif' font-size='12'>\n\
