@@ -117,9 +117,12 @@ pub fn on_cpu<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measur
     let points = known.points.to_vec()?;
     let scalars = scalars_for::<P::ScalarField>(case);
     let ours = || msm(&streams, &points, native_elements(&scalars));
-    assert_eq!(ours()?, known.expected(0, &scalars), "wrong result");
+    let theirs = || Projective::<P>::msm_unchecked(ark_points(&points), &scalars).into_affine();
+    let expected = known.expected(0, &scalars);
+    assert_eq!(ours()?, expected, "wrong result");
+    assert_eq!(native_points(&[theirs()])[0], expected, "the baseline did other work");
     Measurement::of(&streams[0], || ours().map(drop))?.against(|| {
-        let _ = std::hint::black_box(Projective::<P>::msm_unchecked(ark_points(&points), &scalars).into_affine());
+        let _ = std::hint::black_box(theirs());
         Ok(())
     })
 }

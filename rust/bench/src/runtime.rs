@@ -1,6 +1,7 @@
 //! The `copy/`, `call/` and `vec/` cases, which are measured against bare CUDA calls.
 
 use std::ffi::c_void;
+use std::fmt::Debug;
 use std::ptr;
 
 use testkit::{assert_same, native, random, seeded};
@@ -35,6 +36,23 @@ fn bare_copy<T: Pod>(cuda: &Baseline, stream: &Stream, to: &mut DeviceSlice<T>, 
     ));
 }
 
+/// The same for `copies` that should leave `expected` in `to`, which is cleared first and checked afterwards.
+fn against_copies<T: Pod + PartialEq + Debug>(
+    measurement: Measurement,
+    stream: &Stream,
+    (to, expected): (&mut DeviceSlice<T>, &[T]),
+    mut copies: impl FnMut(&Baseline, &mut DeviceSlice<T>),
+) -> Result<Measurement> {
+    to.fill_zero()?;
+    // The library does not see bare copies, so it cannot order them after its own work.
+    stream.synchronize()?;
+    let measurement = against_cuda(measurement, |cuda| copies(cuda, to))?;
+    if measurement.baseline_ms.is_some() {
+        assert_same(&to.to_vec()?, expected, "the baseline's copy");
+    }
+    Ok(measurement)
+}
+
 pub fn upload() -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
     let host = words();
@@ -42,7 +60,7 @@ pub fn upload() -> Result<Measurement> {
     let pinned = PinnedVec::from_slice(&streams[0], &device)?;
     assert_same(pinned.as_slice()?, &host, "upload");
     let measurement = Measurement::of(&streams[0], || device.copy_from(&host).and_then(|()| streams.synchronize()))?;
-    against_cuda(measurement, |cuda| bare_copy(cuda, &streams[0], &mut device, &pinned))
+    against_copies(measurement, &streams[0], (&mut device, &host), |cuda, to| bare_copy(cuda, &streams[0], to, &pinned))
 }
 
 pub fn download() -> Result<Measurement> {
@@ -52,7 +70,7 @@ pub fn download() -> Result<Measurement> {
     let mut host = device.to_vec()?;
     assert_same(&host, pinned.as_slice()?, "download");
     let measurement = Measurement::of(&streams[0], || device.copy_to(&mut host))?;
-    against_cuda(measurement, |cuda| bare_copy(cuda, &streams[0], &mut pinned, &device))
+    against_copies(measurement, &streams[0], (&mut pinned, &host), |cuda, to| bare_copy(cuda, &streams[0], to, &device))
 }
 
 pub fn scatter_gather() -> Result<Measurement> {
@@ -65,10 +83,9 @@ pub fn scatter_gather() -> Result<Measurement> {
     let measurement = Measurement::of(&streams[0], round_trip)?;
     assert_same(&destination.to_vec()?, &host, "scatter and gather");
     let mut between = DeviceVec::zeroed(&streams[0], host.len())?;
-    streams.synchronize()?;
-    against_cuda(measurement, |cuda| {
+    against_copies(measurement, &streams[0], (&mut destination, &host), |cuda, to| {
         bare_copy(cuda, &streams[0], &mut between, &source);
-        bare_copy(cuda, &streams[0], &mut destination, &between);
+        bare_copy(cuda, &streams[0], to, &between);
     })
 }
 
@@ -141,8 +158,11 @@ pub fn multiply(log_len: u32, kind: &str) -> Result<Measurement> {
         _ => pointwise(stream, work, DeviceVec::from_slice, operation)?,
     };
     // A copy reads and writes each byte, so one and a half vectors move as much as the product's three.
-    let from = DeviceVec::<Fr>::zeroed(stream, 3 << (log_len - 1))?;
-    let mut to = DeviceVec::from_slice(stream, &from)?;
-    Ok(against_cuda(measurement, |cuda| (0..CALLS).for_each(|_| bare_copy(cuda, stream, &mut to, &from)))?
-        .per_call(CALLS))
+    let values = random(8, 3 << (log_len - 1));
+    let from = DeviceVec::from_slice(stream, native::<Fr>(&values))?;
+    let mut to = DeviceVec::zeroed(stream, from.len())?;
+    let measurement = against_copies(measurement, stream, (&mut to, native(&values)), |cuda, to| {
+        (0..CALLS).for_each(|_| bare_copy(cuda, stream, to, &from))
+    })?;
+    Ok(measurement.per_call(CALLS))
 }
