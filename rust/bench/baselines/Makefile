@@ -16,7 +16,8 @@ bls12-377 := -DFEATURE_BLS12_377 -DHEADER='"ff/bls12-377.hpp"' -DWITH_MSM=fp_t
 bn254-g2 := -DFEATURE_BN254 -DHEADER='"ff/alt_bn128-fp2.hpp"' -DWITH_MSM=fp2_t
 bls12-381-g2 := -DFEATURE_BLS12_381 -DHEADER='"ff/bls12-381-fp2.hpp"' -DWITH_MSM=fp2_t
 goldilocks := -DFEATURE_GOLDILOCKS -DHEADER='"ff/goldilocks.hpp"' -DWITH_NTT
-babybear := -DFEATURE_BABY_BEAR -DHEADER='"ff/baby_bear.hpp"' -DWITH_NTT
+# Plonky3's roots and generator, in place of sppark's default ones, so that one reference checks both sides.
+babybear := -DFEATURE_BABY_BEAR -DBABY_BEAR_CANONICAL -DHEADER='"ff/baby_bear.hpp"' -DWITH_NTT
 
 all: $(OUT)/libbaseline-cuda.so \
   $(patsubst %,$(OUT)/libbaseline-%.so,bn254 bls12-381 bls12-377 bn254-g2 bls12-381-g2 goldilocks babybear)

@@ -18,6 +18,7 @@ using scalar_t = fr_t;
 #endif
 
 #ifdef WITH_NTT
+#include <deque>
 #include <ntt/ntt.cuh>
 #endif
 
@@ -42,10 +43,20 @@ EXPORT int msm_run(void* context, point_t* result, affine_t* points, scalar_t* s
 #endif
 
 #ifdef WITH_NTT
-// `order` counts natural-natural, natural-reversed, reversed-natural.
-EXPORT int ntt_enqueue(fr_t* data, uint32_t log_size, size_t columns, int order, int inverse, int coset) {
+// sppark transforms one column a call, which leaves much of the GPU idle. Columns take turns on `count` streams, so
+// that their kernels can overlap.
+static stream_t& stream_of(size_t column, size_t count) {
+  // Never destroyed, since CUDA may be gone by then.
+  static auto& streams = *new std::deque<stream_t>;
+  while (streams.size() < count) streams.emplace_back(select_gpu(0).id());
+  return streams[column % count];
+}
+
+// `order` counts natural-natural, natural-reversed, reversed-natural. A coset is that of the field's generator.
+EXPORT int ntt_enqueue(fr_t* data, uint32_t log_size, size_t columns, size_t streams, int order, int inverse,
+                       int coset) {
   for (size_t column = 0; column < columns; ++column) {
-    NTT::Base_dev_ptr(select_gpu(0), data + (column << log_size), log_size, NTT::InputOutputOrder(order),
+    NTT::Base_dev_ptr(stream_of(column, streams), data + (column << log_size), log_size, NTT::InputOutputOrder(order),
                       NTT::Direction(inverse), NTT::Type(coset));
   }
   return cudaGetLastError();
@@ -57,15 +68,22 @@ EXPORT int ntt_on_host(fr_t* data, uint32_t log_size) {
       .code;
 }
 
-// Extends to a coset twice as large, in the orders that need no reversal. It overwrites the input.
-EXPORT int lde_enqueue(fr_t* output, fr_t* input, uint32_t log_size, size_t columns) {
-  stream_t& stream = select_gpu(0);
+// The kernel that shifts and spreads coefficients in one pass is public only through NTT::LDE, which works from host
+// memory. A derived class can call it on device memory.
+struct FusedLde : NTT {
+  using NTT::LDE_launch;
+};
+
+// The steps of NTT::LDE without its transfers: to the generator's coset twice as large, in natural order on both sides,
+// which needs no reversal. It overwrites the input.
+EXPORT int lde_enqueue(fr_t* output, fr_t* input, uint32_t log_size, size_t columns, size_t streams) {
+  const auto shifts = NTTParameters::all()[0].partial_group_gen_powers;
   for (size_t column = 0; column < columns; ++column) {
+    stream_t& stream = stream_of(column, streams);
     fr_t* in = input + (column << log_size);
     fr_t* out = output + (2 * column << log_size);
     NTT::Base_dev_ptr(stream, in, log_size, NTT::InputOutputOrder::NR, NTT::Direction::inverse, NTT::Type::standard);
-    NTT::LDE_powers(stream, in, log_size);
-    NTT::LDE_expand(stream, out, in, log_size, 1);
+    FusedLde::LDE_launch(stream, out, in, shifts, log_size, 1);
     NTT::Base_dev_ptr(stream, out, log_size + 1, NTT::InputOutputOrder::RN, NTT::Direction::forward,
                       NTT::Type::standard);
   }

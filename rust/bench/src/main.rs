@@ -1,6 +1,8 @@
 //! Runs the cases of `cases.txt` whose names start with a given prefix. `docs/performance.md` defines them.
 
 mod baseline;
+mod batch;
+mod lde;
 mod msm;
 mod ntt;
 mod prove;
@@ -57,8 +59,8 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["ntt", "goldilocks", ..] => ntt::run::<Goldilocks>(&case()),
         ["ntt", "babybear", ..] => ntt::run::<BabyBear>(&case()),
         ["ntt", "koalabear", ..] => ntt::run::<KoalaBear>(&case()),
-        ["lde", "goldilocks", ..] => ntt::extension::<Goldilocks>(&case()),
-        ["lde", "babybear", ..] => ntt::extension::<BabyBear>(&case()),
+        ["lde", "goldilocks", ..] => lde::run::<Goldilocks>(&case()),
+        ["lde", "babybear", ..] => lde::run::<BabyBear>(&case()),
         ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
         ["copy", "upload", ..] => runtime::upload(),
         ["copy", "download", ..] => runtime::download(),

@@ -1,50 +1,18 @@
-//! The `ntt/` and `lde/` cases, named `ntt/FIELD/SIZE[/VARIANT]`.
-
-use std::ffi::c_void;
+//! The `ntt/` cases, named `ntt/FIELD/SIZE[/VARIANT]`.
 
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
 use testkit::{Mirrored, Reference, assert_same, bit_reversed, native, one_native, random};
 use zkstreams::Order::{BitReversed, Natural};
-use zkstreams::{CudaStreams, DeviceVec, Distribution, Layout, Ntt, Result, bn254};
+use zkstreams::{CudaStreams, DeviceVec, Distribution, Ntt, Result, bn254};
 
 use crate::Case;
 use crate::baseline::{Baseline, call};
+use crate::batch::{Shape, coset_shift};
 use crate::timing::Measurement;
 
 /// Calls rotate over buffers of this many bytes in all, several times the L2 cache.
 const ROTATED_BYTES: usize = 256 << 20;
 const MAX_QUEUED: usize = 16;
-const SHIFT: u64 = 7;
-
-/// A batch in either layout.
-struct Shape {
-    columns: usize,
-    row_major: bool,
-}
-
-impl Shape {
-    fn of(case: &Case) -> Self {
-        Self { columns: case.batch, row_major: case.variant == "row-major" }
-    }
-
-    fn layout(&self) -> Layout {
-        if self.row_major { Layout::RowMajor(self.columns) } else { Layout::Columns(self.columns) }
-    }
-
-    fn column<T: Copy>(&self, batch: &[T], index: usize) -> Vec<T> {
-        let rows = batch.len() / self.columns;
-        if self.row_major {
-            batch[index..].iter().step_by(self.columns).copied().collect()
-        } else {
-            batch[index * rows..][..rows].to_vec()
-        }
-    }
-
-    /// The columns that are compared with the reference, each in full.
-    fn checked(&self) -> impl Iterator<Item = usize> {
-        [self.columns - 1, 0, self.columns / 3].into_iter().take(self.columns)
-    }
-}
 
 /// Fewer long calls are queued, to keep the whole benchmark short.
 fn queued_calls(bytes: usize) -> usize {
@@ -68,7 +36,7 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
         "inverse" => (BitReversed, 2),
         _ => (BitReversed, 1),
     };
-    let shift = F::Ref::of(if coset { SHIFT } else { 1 });
+    let shift = if coset { coset_shift::<F>() } else { F::Ref::of(1) };
     let plan = Ntt::<F>::new(case.log_len)?
         .with_shift(one_native(shift))?
         .with_evaluation_order(order)
@@ -81,16 +49,18 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
         let natural = F::Ref::evaluations(shape.column(&coefficients, index), shift);
         if case.variant == "natural" { natural } else { bit_reversed(&natural) }
     };
-    let mut data =
-        DeviceVec::from_slice(&streams[0], native::<F>(&if inverse { evaluations(0) } else { coefficients.clone() }))?;
+    let (input, expected) = if inverse {
+        (evaluations(0), vec![coefficients])
+    } else {
+        let expected = shape.checked().map(evaluations).collect();
+        (coefficients, expected)
+    };
+    let input = native::<F>(&input);
+    let mut data = DeviceVec::from_slice(&streams[0], input)?;
     transform(&mut data)?;
-    let output = data.to_vec()?;
-    for index in shape.checked() {
-        let expected = if inverse { coefficients.clone() } else { evaluations(index) };
-        assert_same(&shape.column(&output, index), native(&expected), case.name);
-    }
+    shape.check(&data, &expected, "our")?;
 
-    let bytes = size_of_val(&output[..]);
+    let bytes = size_of_val(input);
     let mut buffers: Vec<_> =
         (1..ROTATED_BYTES.div_ceil(bytes)).map(|_| DeviceVec::from_slice(&streams[0], &data)).collect::<Result<_>>()?;
     buffers.push(data);
@@ -100,14 +70,24 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
         turns.by_ref().take(calls).try_for_each(|turn| transform(&mut buffers[turn]))?;
         streams.synchronize()
     })?;
-    if let Some(sppark) = Baseline::load(case.field).filter(|_| !shape.row_major) {
+
+    let Some(sppark) = Baseline::load(case.field).filter(|_| !shape.row_major) else {
+        return Ok(measurement.per_call(calls));
+    };
+    for sppark_streams in shape.sppark_streams() {
+        let enqueue = |data: &mut DeviceVec<F>| {
+            call!(sppark.ntt_enqueue(
+                data.as_ptr() => *const F, case.log_len => u32, case.batch => usize, sppark_streams => usize,
+                sppark_order => i32, inverse.into() => i32, coset.into() => i32
+            ))
+        };
+        buffers[0].copy_from(input)?;
+        streams.synchronize()?;
+        enqueue(&mut buffers[0]);
+        call!(sppark.synchronize());
+        shape.check(&buffers[0], &expected, "sppark's")?;
         measurement = measurement.against(|| {
-            for turn in turns.by_ref().take(calls) {
-                call!(sppark.ntt_enqueue(
-                    buffers[turn].as_ptr().cast() => *const c_void, case.log_len => u32, case.batch => usize,
-                    sppark_order => i32, inverse.into() => i32, coset.into() => i32
-                ));
-            }
+            turns.by_ref().take(calls).for_each(|turn| enqueue(&mut buffers[turn]));
             call!(sppark.synchronize());
             Ok(())
         })?;
@@ -115,24 +95,33 @@ fn on_device<F: Mirrored>(case: &Case) -> Result<Measurement> {
     Ok(measurement.per_call(calls))
 }
 
-fn from_host<F: Mirrored>(case: &Case) -> Result<Measurement> {
-    let streams = CudaStreams::on([0])?;
-    let (plan, mut data) = checked_on_host::<F>(case, &streams)?;
-    let measurement = Measurement::of(&streams[0], || plan.forward(&streams, &mut data))?;
-    let Some(sppark) = Baseline::load(case.field) else { return Ok(measurement) };
-    measurement.against(|| {
-        call!(sppark.ntt_on_host(data.as_mut_ptr().cast() => *mut c_void, case.log_len => u32));
-        Ok(())
-    })
+/// Random coefficients, and their values in natural order.
+fn one_column<R: Reference>(case: &Case) -> (Vec<R>, Vec<R>) {
+    let coefficients = random::<R>(2, case.len());
+    (coefficients.clone(), R::evaluations(coefficients, R::of(1)))
 }
 
-fn checked_on_host<F: Mirrored>(case: &Case, streams: &CudaStreams) -> Result<(Ntt<F>, Vec<F>)> {
-    let plan = Ntt::new(case.log_len)?;
-    let coefficients = random::<F::Ref>(2, case.len());
-    let mut data = native::<F>(&coefficients).to_vec();
+/// Checks and times the transform of an ordinary `Vec`.
+fn in_host_memory<F: Mirrored>(streams: &CudaStreams, input: &[F], expected: &[F]) -> Result<Measurement> {
+    let plan = Ntt::for_len(input.len())?;
+    let mut data = input.to_vec();
     plan.forward(streams, &mut data)?;
-    assert_same(&data, native(&F::Ref::evaluations(coefficients, F::Ref::of(1))), case.name);
-    Ok((plan, data))
+    assert_same(&data, expected, "our transform");
+    Measurement::of(&streams[0], || plan.forward(streams, &mut data))
+}
+
+fn from_host<F: Mirrored>(case: &Case) -> Result<Measurement> {
+    let (input, expected) = one_column::<F::Ref>(case);
+    let measurement = in_host_memory::<F>(&CudaStreams::on([0])?, native(&input), native(&expected))?;
+    let Some(sppark) = Baseline::load(case.field) else { return Ok(measurement) };
+    let mut data = native::<F>(&input).to_vec();
+    let theirs = |data: &mut [F]| call!(sppark.ntt_on_host(data.as_mut_ptr() => *mut F, case.log_len => u32));
+    theirs(&mut data);
+    assert_same(&data, native(&expected), "sppark's transform");
+    measurement.against(|| {
+        theirs(&mut data);
+        Ok(())
+    })
 }
 
 /// Eight streams on one GPU. A forward and an inverse alternate, on both sides, since each needs the other's layout.
@@ -143,11 +132,10 @@ fn in_eight_shards<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let mut whole = DeviceVec::from_slice(&streams[0], native::<F>(&coefficients))?;
     let mut sharded = streams.scatter_items(&whole, 1, Distribution::Cyclic)?;
     plan.forward_sharded(&mut sharded)?;
-    assert_same(
-        &sharded.to_vec()?,
-        native(&bit_reversed(&F::Ref::evaluations(coefficients, F::Ref::of(1)))),
-        case.name,
-    );
+    plan.forward(&streams[0], &mut whole)?;
+    let expected = bit_reversed(&F::Ref::evaluations(coefficients, F::Ref::of(1)));
+    assert_same(&sharded.to_vec()?, native(&expected), "the sharded transform");
+    assert_same(&whole.to_vec()?, native(&expected), "the whole transform");
     let measurement = Measurement::of(&streams[0], || {
         plan.inverse_sharded(&mut sharded, Distribution::Cyclic)?;
         plan.forward_sharded(&mut sharded)?;
@@ -158,63 +146,20 @@ fn in_eight_shards<F: Mirrored>(case: &Case) -> Result<Measurement> {
         plan.forward(&streams[0], &mut whole)?;
         streams.synchronize()
     })?;
+    // Every timed round should have come back to the same values, which checks the inverses too.
+    assert_same(&sharded.to_vec()?, native(&expected), "the sharded round trips");
+    assert_same(&whole.to_vec()?, native(&expected), "the whole round trips");
     Ok(measurement.per_call(2))
 }
 
-pub fn extension<F: Mirrored>(case: &Case) -> Result<Measurement> {
-    let streams = CudaStreams::on([0])?;
-    let shape = Shape::of(case);
-    let input_order = if shape.row_major { Natural } else { BitReversed };
-    let shift = F::Ref::of(SHIFT);
-    let plan = Ntt::<F>::new(case.log_len + 1)?
-        .with_shift(one_native(shift))?
-        .with_evaluation_order(BitReversed)
-        .with_layout(shape.layout());
-
-    // The reference only transforms forward, so the checked columns start from known coefficients.
-    let mut values = random::<F::Ref>(3, case.len() * case.batch);
-    let coefficients_of = |index: usize| random::<F::Ref>(4 + index as u64, case.len());
-    for index in shape.checked() {
-        let natural = F::Ref::evaluations(coefficients_of(index), F::Ref::of(1));
-        for (row, value) in if shape.row_major { natural } else { bit_reversed(&natural) }.into_iter().enumerate() {
-            values[if shape.row_major { row * case.batch + index } else { index * case.len() + row }] = value;
-        }
-    }
-    let input = DeviceVec::from_slice(&streams[0], native::<F>(&values))?;
-    let mut output = DeviceVec::zeroed(&streams[0], 2 * input.len())?;
-    plan.extend_into(&streams, 1, input_order, &mut output, &input)?;
-    let extended = output.to_vec()?;
-    for index in shape.checked() {
-        let mut padded = coefficients_of(index);
-        padded.resize(2 * case.len(), F::Ref::of(0));
-        assert_same(
-            &shape.column(&extended, index),
-            native(&bit_reversed(&F::Ref::evaluations(padded, shift))),
-            case.name,
-        );
-    }
-
-    let measurement = Measurement::of(&streams[0], || {
-        plan.extend_into(&streams, 1, input_order, &mut output, &input).and_then(|()| streams.synchronize())
-    })?;
-    let Some(sppark) = Baseline::load(case.field).filter(|_| !shape.row_major) else { return Ok(measurement) };
-    measurement.against(|| {
-        call!(sppark.lde_enqueue(
-            output.as_ptr().cast() => *const c_void, input.as_ptr().cast() => *const c_void,
-            case.log_len => u32, case.batch => usize
-        ));
-        call!(sppark.synchronize());
-        Ok(())
-    })
-}
-
 pub fn on_cpu(case: &Case) -> Result<Measurement> {
-    let streams = CudaStreams::cpu(1)?;
-    let (plan, mut data) = checked_on_host::<bn254::Fr>(case, &streams)?;
+    let (mut data, expected) = one_column::<ark_bn254::Fr>(case);
+    let measurement = in_host_memory::<bn254::Fr>(&CudaStreams::cpu(1)?, native(&data), native(&expected))?;
     let domain = Radix2EvaluationDomain::<ark_bn254::Fr>::new(case.len()).expect("a valid size");
-    let mut theirs = random::<ark_bn254::Fr>(2, case.len());
-    Measurement::of(&streams[0], || plan.forward(&streams, &mut data))?.against(|| {
-        domain.fft_in_place(&mut theirs);
+    domain.fft_in_place(&mut data);
+    assert_same(&data, &expected, "arkworks' transform");
+    measurement.against(|| {
+        domain.fft_in_place(&mut data);
         Ok(())
     })
 }

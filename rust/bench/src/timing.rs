@@ -42,7 +42,12 @@ impl Measurement {
     }
 
     pub fn against(self, baseline: impl FnMut() -> Result<()>) -> Result<Self> {
-        Ok(Self { baseline_ms: Some(median_ms(baseline)?), ..self })
+        Ok(self.against_ms(median_ms(baseline)?))
+    }
+
+    /// A baseline that can run in several ways is timed in each, and the fastest counts.
+    pub fn against_ms(self, ms: f64) -> Self {
+        Self { baseline_ms: Some(self.baseline_ms.map_or(ms, |earlier| earlier.min(ms))), ..self }
     }
 
     /// For runs that each queue several calls.
