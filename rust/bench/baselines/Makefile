@@ -8,7 +8,8 @@ blst := $(strip $(foreach dir,$(sources),$(wildcard $(dir)/blst)))
 
 targets := $(if $(ARCHS),$(foreach arch,$(shell echo '$(ARCHS)' | grep -oE '[0-9]+'),-gencode=arch=compute_$(arch),code=sm_$(arch)),-arch=native)
 compile := $(NVCC) -std=c++17 -O3 $(targets) -shared -Xcompiler -fPIC,-fvisibility=hidden -Xlinker --exclude-libs,ALL,-s
-adx := $(if $(filter x86_64,$(shell uname -m)),-D__ADX__)
+x86 := $(filter x86_64,$(shell uname -m))
+adx := $(if $(x86),-D__ADX__)
 
 bn254 := -DFEATURE_BN254 -DHEADER='"ff/alt_bn128.hpp"' -DWITH_MSM=fp_t -DWITH_NTT
 bls12-381 := -DFEATURE_BLS12_381 -DHEADER='"ff/bls12-381.hpp"' -DWITH_MSM=fp_t -DWITH_NTT
@@ -19,11 +20,16 @@ goldilocks := -DFEATURE_GOLDILOCKS -DHEADER='"ff/goldilocks.hpp"' -DWITH_NTT
 # Plonky3's roots and generator, in place of sppark's default ones, so that one reference checks both sides.
 babybear := -DFEATURE_BABY_BEAR -DBABY_BEAR_CANONICAL -DHEADER='"ff/baby_bear.hpp"' -DWITH_NTT
 
-all: $(OUT)/libbaseline-cuda.so \
+all: $(OUT)/libbaseline-cuda.so $(if $(x86),$(OUT)/libbaseline-plonky3-avx512.so) \
   $(patsubst %,$(OUT)/libbaseline-%.so,bn254 bls12-381 bls12-377 bn254-g2 bls12-381-g2 goldilocks babybear)
 
 $(OUT)/libbaseline-cuda.so: $(here)cuda.cu $(here)common.cuh
 	$(compile) $< -o $@
+
+# Built whatever this host has, since a bundle runs elsewhere. The benchmark loads it only where it can run.
+$(OUT)/libbaseline-plonky3-avx512.so: $(wildcard $(here)plonky3/*) Cargo.lock
+	RUSTFLAGS=-Ctarget-cpu=x86-64-v4 cargo build --release --locked -p zkstreams-baseline-plonky3 --target-dir $(OUT)/cargo
+	strip -o $@ $(OUT)/cargo/release/libbaseline_plonky3.so
 
 $(OUT)/libbaseline-%.so: $(here)sppark.cu $(here)common.cuh $(OUT)/libblst.a
 	$(compile) -w $(adx) $($*) -I$(sppark) -I$(blst)/src $< $(sppark)/util/all_gpus.cpp $(OUT)/libblst.a -o $@

@@ -2,10 +2,11 @@
 
 mod baseline;
 mod batch;
+mod groth16;
 mod lde;
 mod msm;
 mod ntt;
-mod prove;
+mod plonky3;
 mod runtime;
 mod timing;
 
@@ -23,7 +24,6 @@ fn all_cases() -> impl Iterator<Item = &'static str> {
 
 /// What a case's name says.
 struct Case {
-    name: &'static str,
     field: &'static str,
     log_len: u32,
     batch: usize,
@@ -36,7 +36,7 @@ impl Case {
         let tail = name.split_once("2^").expect("a size").1;
         let (size, variant) = tail.split_once('/').unwrap_or((tail, ""));
         let (log_len, batch) = size.split_once('x').unwrap_or((size, "1"));
-        Self { name, field, log_len: log_len.parse().expect("a size"), batch: batch.parse().expect("a batch"), variant }
+        Self { field, log_len: log_len.parse().expect("a size"), batch: batch.parse().expect("a batch"), variant }
     }
 
     fn len(&self) -> usize {
@@ -67,8 +67,8 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["copy", "scatter-gather", ..] => runtime::scatter_gather(),
         ["call", "alloc-free"] => runtime::allocate_and_free(),
         ["call", "small-op"] => runtime::small_operation(),
-        ["prove", "groth16", "bn254", ..] => prove::groth16(&case()),
-        ["prove", "plonky3-lde", "babybear", ..] => prove::plonky3_lde(&case()),
+        ["prove", "groth16", "bn254", ..] => groth16::prove(&case()),
+        ["prove", "plonky3-lde", "babybear", ..] => plonky3::lde(&case()),
         ["cpu", "msm", "bn254", ..] => msm::on_cpu::<ark_bn254::g1::Config>(&case()),
         ["cpu", "ntt", "bn254", ..] => ntt::on_cpu(&case()),
         _ => unreachable!("{name} is listed but has no code"),

@@ -1,20 +1,14 @@
-//! The `prove/` cases: whole calls of the adapters, transfers included, against the CPU libraries on every core.
+//! The `prove/groth16/` case: a whole call of the adapter, transfers included, against ark-groth16 on every core.
 
 use ark_bn254::{Bn254, Fr, g1, g2};
 use ark_ec::short_weierstrass::Affine;
 use ark_groth16::{Groth16, ProvingKey, VerifyingKey};
 use ark_std::rand::Rng;
-use p3_baby_bear::BabyBear;
-use p3_dft::{Radix2DitParallel, TwoAdicSubgroupDft};
-use p3_matrix::Matrix;
-use p3_matrix::bitrev::BitReversibleMatrix;
-use p3_matrix::dense::RowMajorMatrix;
 use rayon::prelude::*;
-use testkit::{KnownBases, Reference, assert_same, random, seeded};
+use testkit::{KnownBases, Reference, random, seeded};
 use zkstreams::{CudaStreams, Result, Stream};
 use zkstreams_ark::groth16::{Blinding, Prover, Reduction};
 use zkstreams_ark::{ArkGroup, ark_points};
-use zkstreams_p3::Dft;
 
 use crate::Case;
 use crate::timing::Measurement;
@@ -25,7 +19,7 @@ fn points<P: ArkGroup<ScalarField: Reference>>(stream: &Stream, len: usize) -> R
 
 /// The key is random points and the constraints do not hold, which changes neither side's work. The two proofs must
 /// still be equal.
-pub fn groth16(case: &Case) -> Result<Measurement> {
+pub fn prove(case: &Case) -> Result<Measurement> {
     const INPUTS: usize = 2;
     let streams = CudaStreams::on([0])?;
     let len = case.len() - 16;
@@ -74,20 +68,4 @@ pub fn groth16(case: &Case) -> Result<Measurement> {
         std::hint::black_box(theirs());
         Ok(())
     })
-}
-
-pub fn plonky3_lde(case: &Case) -> Result<Measurement> {
-    fn extend(dft: &impl TwoAdicSubgroupDft<BabyBear>, matrix: RowMajorMatrix<BabyBear>) -> Vec<BabyBear> {
-        dft.coset_lde_batch(matrix, 1, BabyBear::of(31)).bit_reverse_rows().to_row_major_matrix().values
-    }
-    let streams = CudaStreams::on([0])?;
-    let (ours, theirs) = (Dft::on(streams.try_clone()?), Radix2DitParallel::default());
-    let values = random::<BabyBear>(1, case.len() * case.batch);
-    // Each call consumes its input, so a fresh copy is made outside the timing.
-    let input = || RowMajorMatrix::new(values.par_iter().copied().collect(), case.batch);
-    assert_same(&extend(&ours, input()), &extend(&theirs, input()), case.name);
-    streams[0].reset_memory_peak()?;
-    let ms = crate::timing::median_ms_from(input, |matrix| Ok(extend(&ours, matrix)))?;
-    let baseline_ms = Some(crate::timing::median_ms_from(input, |matrix| Ok(extend(&theirs, matrix)))?);
-    Ok(Measurement { ms, baseline_ms, peak_bytes: streams[0].memory_usage()?.peak })
 }
