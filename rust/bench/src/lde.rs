@@ -37,7 +37,7 @@ impl<R: Reference> Problem<R> {
 pub fn run<F: Mirrored>(case: &Case) -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
     let shape = Shape::of(case);
-    let input_order = if shape.row_major { Natural } else { BitReversed };
+    let input_order = if shape.row_major || case.variant == "natural-in" { Natural } else { BitReversed };
     let shift = coset_shift::<F>();
     let plan = Ntt::<F>::new(case.log_len + 1)?
         .with_shift(one_native(shift))?
