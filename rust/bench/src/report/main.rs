@@ -1,60 +1,58 @@
-//! Writes the tables and charts of the manual from `docs/h100.tsv`, so that they cannot disagree.
+//! Writes the tables and charts of the manual from the figures in `docs/*.tsv`, so that they cannot disagree.
+
+mod figures;
 
 use std::error::Error;
 use std::fmt::Write;
 use std::fs;
 
+use figures::{Other, Row};
+
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-struct Row<'a> {
-    case: &'a str,
-    ms: &'a str,
-    baseline_ms: &'a str,
-    peak_bytes: f64,
-}
-
-impl<'a> Row<'a> {
-    fn parse(line: &'a str) -> Outcome<Self> {
-        let [case, ms, baseline_ms, peak_bytes] = line.split('\t').collect::<Vec<_>>()[..] else {
-            return Err(format!("not four columns: {line}").into());
-        };
-        Ok(Self { case, ms, baseline_ms, peak_bytes: peak_bytes.parse()? })
-    }
-
-    fn speedup(&self) -> Option<f64> {
-        Some(self.baseline_ms.parse::<f64>().ok()? / self.ms.parse::<f64>().ok()?)
-    }
-}
-
+/// The peer's columns appear only if one of the rows has a peer.
 fn table(rows: &[&Row]) -> Outcome<String> {
-    let mut text = String::from("| Case | ms | Baseline, ms | Baseline / ours | Peak, MiB |\n|---|--:|--:|--:|--:|\n");
+    let with_peers = rows.iter().any(|row| row.peer.is_some());
+    let (titles, rules) =
+        if with_peers { (" Best known peer, ms in another run | Peer / ours |", "---|--:|") } else { ("", "") };
+    let mut text = format!(
+        "| Case | ms | Peak, MiB | Baseline, ms in the same run | Baseline / ours |{titles}\n|---|--:|--:|---|--:|{rules}\n"
+    );
     for row in rows {
-        let speedup = row.speedup().map(|speedup| format!("{speedup:.2}")).unwrap_or_default();
-        writeln!(
-            text,
-            "| `{}` | {} | {} | {speedup} | {:.0} |",
-            row.case,
-            row.ms,
-            row.baseline_ms,
-            row.peak_bytes / 1048576.0
-        )?;
+        write!(text, "| `{}` | {} | {:.0} |", row.case, row.ms, row.peak_bytes / 1048576.0)?;
+        text += &comparison(row, row.baseline.as_ref());
+        if with_peers {
+            text += &comparison(row, row.peer.as_ref());
+        }
+        text += "\n";
     }
     Ok(text)
+}
+
+/// Two cells: who took how long, and that time over ours. A figure with a caveat gets no ratio.
+fn comparison(row: &Row, other: Option<&Other>) -> String {
+    match other {
+        None => " | |".into(),
+        Some(Other { name, ms, caveat: Some(caveat) }) => format!(" {name}: {ms}, {caveat} | |"),
+        Some(Other { name, ms, caveat: None }) => format!(" {name}: {ms} | {:.2} |", ms.value / row.ms.value),
+    }
 }
 
 /// One bar for each case that sppark ran: our time as a share of its time.
 fn chart(rows: &[&Row]) -> Outcome<String> {
     const LEFT: usize = 270;
     const FULL: f64 = 360.0;
-    let bars: Vec<_> =
-        rows.iter().filter(|row| !row.case.ends_with("shards") && !row.case.ends_with("split-in-8")).filter_map(|row| Some((row, row.speedup()?))).collect();
+    let bars: Vec<_> = rows
+        .iter()
+        .filter_map(|row| Some((row, row.baseline.as_ref().filter(|baseline| baseline.name.starts_with("sppark"))?)))
+        .collect();
     let height = 18 * bars.len() + 40;
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='820' height='{height}' font-family='sans-serif' font-size='12'>\n\
          <rect width='100%' height='100%' fill='white'/>\n\
          <text x='{LEFT}' y='18'>Time of zkstreams (blue) as a share of sppark's (grey); shorter is faster</text>\n"
     );
-    for (i, (row, speedup)) in bars.into_iter().enumerate() {
+    for (i, (row, sppark)) in bars.into_iter().enumerate() {
         let (top, baseline) = (30 + 18 * i, 41 + 18 * i);
         writeln!(
             svg,
@@ -62,10 +60,10 @@ fn chart(rows: &[&Row]) -> Outcome<String> {
              <rect x='{LEFT}' y='{top}' width='{:.1}' height='14' fill='#2166ac'/><text x='{}' y='{baseline}'>{} against {} ms</text>",
             LEFT - 8,
             row.case,
-            FULL / speedup,
+            FULL * row.ms.value / sppark.ms.value,
             LEFT + FULL as usize + 8,
             row.ms,
-            row.baseline_ms
+            sppark.ms
         )?;
     }
     Ok(svg + "</svg>\n")
@@ -76,7 +74,7 @@ fn projection(rows: &[Row]) -> Outcome<String> {
     const SHARD_GIB: f64 = 0.5;
     const LATENCY_MS: f64 = 0.2;
     let ms = |case: &str| -> Outcome<f64> {
-        Ok(rows.iter().find(|row| row.case == case).ok_or(format!("no result for {case}"))?.ms.parse()?)
+        Ok(rows.iter().find(|row| row.case == case).ok_or(format!("no result for {case}"))?.ms.value)
     };
     let msm = ms("msm/bls12-381/g1/2^24")? + ms("msm/bls12-381/g1/2^12")? + LATENCY_MS;
     let staging = SHARD_GIB * (ms("copy/download/1GiB")? + ms("copy/upload/1GiB")?);
@@ -118,7 +116,6 @@ fn refresh(path: &str, rows: &[Row]) -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    let results = fs::read_to_string("docs/h100.tsv")?;
-    let rows = results.lines().skip(1).map(Row::parse).collect::<Outcome<Vec<_>>>()?;
+    let rows = figures::read()?;
     ["README.md", "docs/performance.md", "docs/mpi.md"].iter().try_for_each(|path| refresh(path, &rows))
 }
