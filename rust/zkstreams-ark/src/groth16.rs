@@ -261,8 +261,9 @@ impl<E: ArkPairing> Prover<E> {
         let size = subgroup.size();
         let mut rows = Vec::new();
         let mut upload = |index: usize| {
-            // While it waited for rayon, this thread could take on another job, which the dry run would then catch.
-            if zkstreams::in_dry_run() {
+            // Nothing would read the values. And while this thread waited for rayon it could take on another job, which
+            // the deprecated `dry_run` would catch.
+            if stream.is_rehearsed() {
                 return DeviceVec::zeroed(stream, size);
             }
             evaluate_rows(&matrices[index], assignment, &mut rows).map_err(|(row, variable)| {

@@ -63,6 +63,11 @@ fn check_proofs<E: ArkPairing, Q: R1CSToQAP>(backend: Backend, reduction: Reduct
     for count in [1, 3] {
         let sharded = BasesOptions::default().with_placement(Placement::Sharded);
         let prover = Prover::new_with(&streams(backend, count), &key, reduction, sharded).unwrap();
+        let needed = zkstreams::rehearse(&streams(backend, count), |stand_ins| {
+            Prover::new_with(stand_ins, &key, reduction, sharded)?.prove_circuit(circuit, Blinding::random(&mut rng()))
+        });
+        assert!(needed.unwrap()[0] > 0);
+        #[allow(deprecated, reason = "it must keep working")]
         let needed =
             zkstreams::dry_run(&streams(backend, 1), || prover.prove_circuit(circuit, Blinding::random(&mut rng())));
         assert!(needed.unwrap()[0] > 0);

@@ -14,7 +14,7 @@ pub fn grow<F: P3Field>(values: &mut Vec<F>, len: usize) {
     let added = len - values.len();
     values.reserve_exact(added);
     let fresh = &mut values.spare_capacity_mut()[..added];
-    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let cores = zkstreams::host_threads().unwrap_or(1);
     let threads = cores.min(size_of_val(fresh) / BYTES_PER_THREAD);
     if threads < 2 {
         return values.resize(len, F::ZERO);
