@@ -108,7 +108,7 @@ test-programs: programs
 
 baselines: configure
 	mkdir -p '$(ZKSTREAMS_BASELINES)'
-	$(MAKE) -j$$(nproc) -f rust/bench/baselines/Makefile \
+	$(MAKE) -j$$(nproc) -f rust/dev/bench/baselines/Makefile \
 	  ARCHS="$${ZKSTREAMS_CUDA_ARCHS:+$$(scripts/cuda-archs "$$ZKSTREAMS_CUDA_ARCHS" | grep -oE '^[0-9]+' | paste -sd,)}" \
 	  OUT='$(ZKSTREAMS_BASELINES)'
 

@@ -1,6 +1,6 @@
 # Not part of `all`: the tests link the oracle, which cargo builds after the library is installed.
 find_package(GTest REQUIRED)
-set(ZKSTREAMS_ORACLE "" CACHE FILEPATH "liboracle.a, built from rust/oracle")
+set(ZKSTREAMS_ORACLE "" CACHE FILEPATH "liboracle.a, built from rust/dev/oracle")
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 list(APPEND test_sources abi/arguments.cpp abi/random_calls.cpp)
@@ -9,7 +9,7 @@ if(ZKSTREAMS_CUDA)
 endif()
 add_executable(zks_tests EXCLUDE_FROM_ALL ${test_sources} ${objects})
 target_include_directories(zks_tests PRIVATE .)
-target_include_directories(zks_tests SYSTEM PRIVATE ../rust/oracle)
+target_include_directories(zks_tests SYSTEM PRIVATE ../rust/dev/oracle)
 target_link_libraries(zks_tests PRIVATE zks_options GTest::gtest_main ${ZKSTREAMS_ORACLE} ${system_libraries} ${CMAKE_DL_LIBS})
 if(ZKSTREAMS_CUDA)
   target_link_options(zks_tests PRIVATE LINKER:--wrap=cudaStreamGetDevice)

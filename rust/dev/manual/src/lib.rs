@@ -1,0 +1,11 @@
+//! The pages of the manual, whose Rust examples run as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../README.md")]
+#[doc = include_str!("../../../../docs/streams-and-memory.md")]
+#[doc = include_str!("../../../../docs/msm.md")]
+#[doc = include_str!("../../../../docs/ntt.md")]
+#[doc = include_str!("../../../../docs/adapters.md")]
+#[doc = include_str!("../../../../docs/own-kernels.md")]
+#[doc = include_str!("../../../../docs/limits.md")]
+struct Pages;
