@@ -1,6 +1,6 @@
 // Collectives and index lists.
 #include "arguments.hpp"
-#include "collective/indexed.hpp"
+#include "distribute/indexed.hpp"
 
 using namespace zks;
 using namespace zks::ffi;

@@ -1,8 +1,8 @@
 // Bases and multi-scalar multiplication.
-#include "msm/msm.hpp"
+#include "ops/msm/msm.hpp"
 
 #include "arguments.hpp"
-#include "msm/points.hpp"
+#include "ops/msm/points.hpp"
 
 using namespace zks;
 using namespace zks::ffi;

@@ -1,8 +1,8 @@
 // Transforms.
-#include "ntt/ntt.hpp"
+#include "ops/ntt/ntt.hpp"
 
 #include "arguments.hpp"
-#include "ntt/sharded.hpp"
+#include "ops/ntt/sharded.hpp"
 
 using namespace zks;
 using namespace zks::ffi;

@@ -1,6 +1,6 @@
 // Field elements and points on the host.
 #include "arguments.hpp"
-#include "msm/encoding.hpp"
+#include "ops/msm/encoding.hpp"
 
 using namespace zks;
 using namespace zks::ffi;

@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include "arguments.hpp"
-#include "collective/partition.hpp"
+#include "distribute/partition.hpp"
 #include "runtime/platform.hpp"
 
 using namespace zks;

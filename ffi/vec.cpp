@@ -1,5 +1,5 @@
 // Vector operations.
-#include "vec/vec.hpp"
+#include "ops/vec/vec.hpp"
 
 #include "arguments.hpp"
 

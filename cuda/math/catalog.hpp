@@ -1,11 +1,11 @@
 // The one list of fields and groups, and the step from a run-time id to a type.
 #pragma once
 
-#include "math/curves/bls12_377.hpp"
-#include "math/curves/bls12_381.hpp"
-#include "math/curves/bn254.hpp"
-#include "math/field31.hpp"
-#include "math/goldilocks.hpp"
+#include "math/curve/bls12_377.hpp"
+#include "math/curve/bls12_381.hpp"
+#include "math/curve/bn254.hpp"
+#include "math/field/field31.hpp"
+#include "math/field/goldilocks.hpp"
 
 namespace zks {
 

@@ -1,8 +1,8 @@
-#include "msm/msm.hpp"
+#include "ops/msm/msm.hpp"
 
 #include <ranges>
 
-#include "msm/points.hpp"
+#include "ops/msm/points.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

@@ -1,5 +1,5 @@
 // Plans and index arithmetic at sizes that only a GPU can run.
-#include "msm/plan.hpp"
+#include "ops/msm/plan.hpp"
 
 #include "support/rig.hpp"
 

@@ -1,7 +1,7 @@
 // Plans that only large inputs get, forced on small ones so that special cases can reach their kernels.
-#include "msm/steps.hpp"
+#include "ops/msm/steps.hpp"
 
-#include "msm/points.hpp"
+#include "ops/msm/points.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

@@ -1,4 +1,4 @@
-#include "ntt/sharded.hpp"
+#include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

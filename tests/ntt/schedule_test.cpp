@@ -1,5 +1,5 @@
 // Plans and index arithmetic at sizes that only a GPU can run.
-#include "ntt/kernels.hpp"
+#include "ops/ntt/kernels.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

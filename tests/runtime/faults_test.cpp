@@ -1,10 +1,10 @@
 // Fails each driver call of an operation in turn. The strict driver itself reports leaks and misuse.
-#include "collective/indexed.hpp"
-#include "msm/msm.hpp"
-#include "msm/points.hpp"
-#include "ntt/sharded.hpp"
+#include "distribute/indexed.hpp"
+#include "ops/msm/msm.hpp"
+#include "ops/msm/points.hpp"
+#include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
-#include "vec/vec.hpp"
+#include "ops/vec/vec.hpp"
 
 namespace zks::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <thread>
 
-#include "collective/indexed.hpp"
-#include "ntt/ntt.hpp"
+#include "distribute/indexed.hpp"
+#include "ops/ntt/ntt.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

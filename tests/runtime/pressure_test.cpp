@@ -2,11 +2,11 @@
 // ThreadSanitizer's sake: the results are compared with those of the same calls without a limit.
 #include <future>
 
-#include "msm/msm.hpp"
-#include "msm/points.hpp"
-#include "ntt/sharded.hpp"
+#include "ops/msm/msm.hpp"
+#include "ops/msm/points.hpp"
+#include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
-#include "vec/vec.hpp"
+#include "ops/vec/vec.hpp"
 
 namespace zks::test {
 namespace {

@@ -1,11 +1,11 @@
-#include "collective/indexed.hpp"
-#include "msm/msm.hpp"
-#include "msm/points.hpp"
-#include "ntt/sharded.hpp"
+#include "distribute/indexed.hpp"
+#include "ops/msm/msm.hpp"
+#include "ops/msm/points.hpp"
+#include "ops/ntt/sharded.hpp"
 #include "runtime/memory/tables.hpp"
 #include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
-#include "vec/vec.hpp"
+#include "ops/vec/vec.hpp"
 
 namespace zks::test {
 namespace {

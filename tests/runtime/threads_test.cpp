@@ -1,7 +1,7 @@
 // For ThreadSanitizer, so it keeps away from the oracle. Rust's tests check the same mix against arkworks.
-#include "msm/msm.hpp"
-#include "msm/points.hpp"
-#include "ntt/sharded.hpp"
+#include "ops/msm/msm.hpp"
+#include "ops/msm/points.hpp"
+#include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {

@@ -1,6 +1,6 @@
 #include "runtime/memory/wiping.hpp"
 
-#include "msm/msm.hpp"
+#include "ops/msm/msm.hpp"
 #include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
 

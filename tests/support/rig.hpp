@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "collective/collective.hpp"
+#include "distribute/collective.hpp"
 #include "oracle.h"
 #include "runtime/dispatch.hpp"
 #include "runtime/platform.hpp"

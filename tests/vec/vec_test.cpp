@@ -1,4 +1,4 @@
-#include "vec/vec.hpp"
+#include "ops/vec/vec.hpp"
 
 #include "support/rig.hpp"
 

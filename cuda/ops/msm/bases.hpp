@@ -1,0 +1,60 @@
+// Points that stay on the devices of a stream set between MSMs.
+#pragma once
+
+#include <optional>
+
+#include "distribute/collective.hpp"
+#include "runtime/dispatch.hpp"
+
+namespace zks {
+
+enum class Placement : uint8_t {
+  kAuto,        // replicated if small, else sharded
+  kSharded,     // in stripes, so that any long range of the bases loads the devices evenly
+  kReplicated,  // whole on each device, so that a batch is handed out as whole MSMs
+};
+
+struct BasesOptions {
+  Placement placement = Placement::kAuto;
+  // Bytes from one record to the next; zero if the records are bare points.
+  size_t stride = 0;
+  // Of a byte in the record that is nonzero for infinity. Host records only.
+  std::optional<size_t> infinity_offset;
+  // The most that points and their tables may take on each device; zero for no tables.
+  size_t table_bytes = 0;
+};
+
+// Never changes once made, so threads may share it.
+class Bases {
+ public:
+  struct Shard {
+    // Row-major: `rows` rows of `count` points.
+    Span table;
+    Stripes stripes;
+    size_t count;
+  };
+
+  Bases(StreamSet streams, GroupId group, const Span& records, const BasesOptions& options);
+
+  GroupId group() const { return group_; }
+  size_t size() const { return size_; }
+  uint32_t rows() const { return rows_; }
+  bool is_replicated() const { return replicated_; }
+  std::span<const Shard> shards() const { return shards_; }
+
+  // Fails, naming the first point that is unreduced, off the curve or outside the subgroup.
+  void validate() const;
+
+ private:
+  GroupId group_;
+  size_t size_;
+  uint32_t rows_ = 1;
+  bool replicated_;
+  std::vector<Shard> shards_;
+};
+
+[[noreturn]] inline void fail_point(size_t index, const char* name, PointFault fault) {
+  throw ErrorAt(Status::kInvalidPoint, index, name + ("[" + std::to_string(index) + "] ") + describe(fault));
+}
+
+}  // namespace zks

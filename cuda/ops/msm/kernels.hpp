@@ -1,0 +1,110 @@
+// From scalars to digits, and from pieces to buckets. Coordinates are lazy (see prime_field.hpp) throughout.
+#pragma once
+
+#include "driver/executor.hpp"
+#include "math/curve/group.hpp"
+#include "ops/msm/pieces.hpp"
+#include "ops/msm/windows.hpp"
+
+namespace zks {
+
+// For the kernels that do nearly all the arithmetic.
+template <class G>
+struct HotLoop {
+  using F = typename G::Coordinate::Inline;
+  using Point = Xyzz<F>;
+
+  static constexpr uint32_t kMaxThreads = kAddingThreads;
+  static constexpr uint32_t kMinBlocks = adding_blocks(sizeof(Affine<F>));
+};
+
+// A thread writes the digits of one scalar, in the order of Arrangement::entries.
+template <class G>
+struct Recode {
+  static constexpr size_t kCost = 4;
+  static constexpr uint32_t kMaxThreads = 256;
+
+  const U256* scalars;
+  uint32_t* digits;
+  Windows windows;
+  uint32_t length;
+  ScalarForm form;
+
+  ZKS_HD void operator()(uint64_t thread) const {
+    const uint32_t msm = static_cast<uint32_t>(thread) / length;
+    DigitReader reader = DigitReader::of<typename G::Scalar>(load(scalars + thread), form);
+    uint32_t* own = digits + (msm * windows.sets * windows.rows * length + static_cast<uint32_t>(thread) % length);
+    for (uint32_t row = 0; row < windows.rows; ++row) {
+      for (uint32_t set = 0; set < windows.sets; ++set) {
+        const int32_t digit = reader.next(windows.bits(set));
+        const uint32_t bucket = windows.first_bucket(msm, set) + (digit < 0 ? -digit : digit) - 1;
+        own[size_t{set * windows.rows + row} * length] = digit == 0 ? kZeroDigit : bucket | (digit < 0 ? kNegative : 0);
+      }
+    }
+  }
+};
+
+// A thread sums one piece.
+template <class G>
+struct SumPieces : HotLoop<G> {
+  using typename HotLoop<G>::F;
+  using typename HotLoop<G>::Point;
+  static constexpr size_t kCost = 200;
+
+  const Affine<F>* points;
+  const uint32_t* entries;
+  const Piece* pieces;
+  const Totals* totals;
+  Point* sums;
+
+  ZKS_HD void operator()(uint64_t thread) const {
+    if (thread >= totals->pieces) return;
+    const Piece piece = load(pieces + thread);
+    Point sum = piece.seed == kNoSeed ? Point::infinity() : load(sums + piece.seed);
+    const uint32_t end = piece.start + piece.length;
+    uint32_t next = piece.length > 0 ? entries[piece.start] : 0;
+    for (uint32_t i = piece.start; i < end;) {
+      const uint32_t entry = next;
+      if (++i < end) next = entries[i];
+      const Affine<F> point = load(points + (entry & ~kNegative));
+      const bool is_second = i == piece.start + 2 && piece.seed == kNoSeed;
+      sum.add(point.negated_if((entry & kNegative) != 0), is_second);
+    }
+    store(sums + piece.target, sum);
+  }
+};
+
+// A thread adds a pair of slots and goes up their bucket's binary tree. Of the two threads that meet at a node, the
+// first leaves its sum and stops, and the second goes on. So one launch serves any depth, and nobody waits.
+template <class G>
+struct MergeSlots : HotLoop<G> {
+  using typename HotLoop<G>::Point;
+  static constexpr size_t kCost = 28;
+
+  Merge* merges;
+  const Totals* totals;
+  Point* buckets;
+  Point* slots;
+
+  ZKS_HD void operator()(uint64_t thread) const {
+    if (2 * thread >= totals->slots) return;
+    const Merge& merge = merges[thread];
+    const uint32_t count = merge.slots;
+    Point* own = slots + merge.first_slot;
+    auto position = static_cast<uint32_t>(2 * thread - merge.first_slot);
+    Point sum = load(own + position);
+    for (uint32_t width = 1; width < count; width *= 2) {
+      const uint32_t sibling = position ^ width;
+      if (sibling >= count) continue;
+      if (width > 1) {
+        store(own + position, sum);
+        if (increment_and_publish(&merges[(merge.first_slot + (position | width)) / 2].arrivals) == 0) return;
+      }
+      sum.add(load(own + sibling));
+      position &= ~width;
+    }
+    store(buckets + merge.bucket, sum);
+  }
+};
+
+}  // namespace zks

@@ -1,0 +1,198 @@
+#include "ops/msm/plan.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "runtime/memory/allocation.hpp"
+
+namespace zks {
+namespace {
+
+// The two passes of the sort cover the bucket index of the widest window.
+constexpr uint32_t kMaxWindowBits = 2 * kMaxSortBits + 1;
+constexpr uint32_t kMinWindowBits = 2;
+constexpr uint32_t kMaxRows = 64;
+// Indexes of entries, buckets and points have 31 bits.
+constexpr size_t kMaxEntries = (size_t{1} << 31) - 2 * size_t{kLargeSortTile};
+constexpr size_t kMaxBuckets = size_t{1} << 28;
+// One block places the bins, and every segment takes a block of the sort.
+constexpr size_t kMaxGroup = 2048;
+constexpr size_t kMinChunk = 1024;
+// Below this many digits a window, the sort's runs are long enough in small tiles.
+constexpr size_t kMinLargeSort = 1 << 21;
+
+// Costs, in additions of one entry. Folding a bucket takes two larger additions, but its first entry is free.
+constexpr double kBucketCost = 2.3;
+// A later chunk reads and writes every bucket again.
+constexpr double kRevisitCost = 0.5;
+// The launches of one chunk.
+constexpr double kChunkCost = 2e4;
+
+// The first chunk's transfer is not hidden, and every further chunk revisits the buckets.
+constexpr size_t kPipelineChunks = 6;
+constexpr size_t kMinPipelineChunk = 1 << 19;
+
+// A host core joins an MSM's windows several times sooner than a quad of GPU threads, but the GPU joins thousands at
+// once.
+constexpr size_t kMaxHostJoins = 32;
+
+// Fewer bytes of results than this are not worth the slow allocation of pinned memory.
+constexpr size_t kMinResultsOnHost = 64 << 10;
+
+// About the threads that an SM holds. More would end more evenly, but cost more merges.
+constexpr uint32_t kPiecesPerMultiprocessor = 512;
+constexpr uint32_t kPiecesPerCore = 64;
+
+// Quads take more instructions for an addition, so they pay only while single threads would leave the device idle.
+constexpr uint32_t kQuadsPerMultiprocessor = 128;
+
+// Affine additions pay when a thread has enough entries to share its inversions, in pieces long enough to pair.
+constexpr uint32_t kMinEntriesToPair = 200;
+constexpr uint32_t kMinBucketToPair = 8;
+
+double cost_of(const Windows& windows, size_t length, size_t chunks) {
+  const auto buckets = static_cast<double>(size_t{windows.units()} << windows.log_unit());
+  return static_cast<double>(length) * windows.rows * windows.sets +
+         buckets * (kBucketCost + kRevisitCost * static_cast<double>(chunks - 1));
+}
+
+// From few wide windows to many narrow ones.
+template <class Visit>
+void for_each_windows(uint32_t rows, uint32_t row_bits, Visit visit) {
+  for (auto sets = static_cast<uint32_t>(ceil_div(row_bits, kMaxWindowBits)); sets * kMinWindowBits <= row_bits;
+       ++sets) {
+    visit(Windows::cut(rows, row_bits, sets));
+  }
+}
+
+// A block alone on its multiprocessor leaves it idle at every barrier, so two tiles must fit. A multiprocessor has
+// about as much shared memory as one block may take.
+uint32_t choose_sort_tile(MsmMachine machine, size_t digits) {
+  const auto two_fit = [&](uint32_t tile) { return 2 * sort_tile_bytes(tile) <= machine.shared_memory_per_block; };
+  if (digits >= kMinLargeSort && two_fit(kLargeSortTile)) return kLargeSortTile;
+  return two_fit(kSmallSortTile) ? kSmallSortTile : kTinySortTile;
+}
+
+// Bins of about one tile keep the blocks of the second pass full; passes of equal width keep their runs long.
+uint32_t choose_fine_bits(const Windows& windows, size_t chunk, uint32_t tile) {
+  const uint32_t bucket_bits = windows.bits(0) - 1;
+  const uint32_t coarse = std::min(ceil_log2(ceil_div(chunk * windows.rows, tile)), bucket_bits / 2);
+  return std::min({bucket_bits - coarse, kMaxSortBits, windows.log_unit()});
+}
+
+uint32_t choose_pairing_threads(size_t point_bytes, MsmMachine machine, size_t entries, size_t buckets) {
+  // On a GPU the extra passes over memory cost G1 more than the products save; G2 has three times the products.
+  if (machine.backend == Backend::kCuda && point_bytes < 128) return 0;
+  const uint32_t threads = machine.backend == Backend::kCuda
+                               ? machine.multiprocessors * adding_blocks(point_bytes) * kAddingThreads
+                               : round_up(8 * uint64_t{machine.multiprocessors}, 32);
+  return entries >= size_t{kMinEntriesToPair} * threads && entries >= kMinBucketToPair * buckets ? threads : 0;
+}
+
+MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t group,
+                size_t budget) {
+  MsmPlan plan{};
+  plan.windows = windows;
+  plan.chunk = chunk;
+  plan.group = group;
+  plan.sort_tile = choose_sort_tile(machine, chunk * windows.rows);
+  plan.fine_bits = choose_fine_bits(windows, chunk, plan.sort_tile);
+  plan.wanted_pieces =
+      machine.multiprocessors * (machine.backend == Backend::kCuda ? kPiecesPerMultiprocessor : kPiecesPerCore);
+  const size_t entries = chunk * group * windows.rows * windows.sets;
+  const size_t buckets = plan.buckets(group);
+  plan.max_slots = Cutting{plan.wanted_pieces, 0, Buckets::kEmpty}.max_slots(entries);
+  plan.max_quads = size_t{machine.multiprocessors} * kQuadsPerMultiprocessor;
+  plan.joins_on_device = shape.msms > kMaxHostJoins;
+  plan.pairing_threads = choose_pairing_threads(shape.point_bytes, machine, entries, buckets);
+
+  const size_t pairing_bytes = size_t{plan.pairing_threads} * Pairing::kSlots * shape.point_bytes;
+  const size_t binned_bytes = entries * sizeof(uint32_t);
+  const size_t sum_bytes = 2 * shape.point_bytes;
+  size_t end = 0;
+  const auto take = [&](size_t bytes) { return std::exchange(end, end + round_up(bytes, kAllocationAlignment)); };
+  plan.scratch = {.sums = take((buckets + plan.max_slots) * sum_bytes),
+                  .entries = take(entries * sizeof(uint32_t)),
+                  .binned_entries = take(binned_bytes),
+                  .binned_buckets =
+                      take(std::max(entries * sizeof(uint16_t), pairing_bytes - std::min(pairing_bytes, binned_bytes))),
+                  .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
+                  .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
+                  .merges = take(plan.max_slots / 2 * sizeof(Merge)),
+                  .unit_sums = take(plan.joins_on_device ? group * windows.units() * sum_bytes : 0),
+                  .end = end};
+  plan.buffers = chunk < shape.length || group < shape.msms ? 2 : 1;
+  plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * group * sizeof(U256) : 0;
+  plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? group : 1) * shape.point_bytes : 0;
+  plan.result_bytes = shape.msms * (plan.joins_on_device ? 1 : windows.units()) * sum_bytes;
+  plan.results_on_host = plan.result_bytes > std::max(budget / 4, kMinResultsOnHost);
+  return plan;
+}
+
+// Splits a batch into groups first, and the points into chunks only if one MSM is still too large.
+std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t budget) {
+  const size_t total = shape.length * shape.msms;
+  size_t parts = shape.crosses_link ? std::clamp<size_t>(total / kMinPipelineChunk, 1, kPipelineChunks) : 1;
+  parts = std::max(parts, ceil_div(shape.msms, kMaxGroup));
+  for (;; parts += ceil_div(parts, 4)) {
+    const size_t group = ceil_div(shape.msms, parts);
+    const size_t chunk = ceil_div(shape.length, group == 1 ? ceil_div(parts, shape.msms) : 1);
+    const MsmPlan plan = lay_out(shape, machine, windows, chunk, group, budget);
+    if (chunk * group * windows.rows * windows.sets <= kMaxEntries && plan.buckets(group) <= kMaxBuckets &&
+        plan.total_bytes() <= budget) {
+      return plan;
+    }
+    if (group == 1 && chunk <= kMinChunk) return std::nullopt;
+  }
+}
+
+}  // namespace
+
+MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
+  std::vector<std::pair<double, Windows>> candidates;
+  for_each_windows(shape.rows, shape.row_bits(), [&](const Windows& windows) {
+    candidates.emplace_back(cost_of(windows, shape.length, 1), windows);
+  });
+  std::ranges::sort(candidates, {}, [](const auto& candidate) { return candidate.first; });
+
+  std::optional<MsmPlan> best;
+  double best_cost = 0;
+  for (const auto& [least_cost, windows] : candidates) {
+    if (best && least_cost >= best_cost) break;
+    const std::optional<MsmPlan> plan = fit(shape, machine, windows, budget);
+    if (!plan) continue;
+    const size_t chunks = ceil_div(shape.length, plan->chunk);
+    const double cost = cost_of(windows, shape.length, chunks) + kChunkCost * static_cast<double>(chunks - 1);
+    if (!best || cost < best_cost) std::tie(best, best_cost) = std::pair{plan, cost};
+  }
+  if (best) return *best;
+
+  const auto smallest_with = [&](const auto& candidate) {
+    return lay_out(shape, machine, candidate.second, std::min(shape.length, kMinChunk), 1, 0);
+  };
+  return smallest_with(
+      std::ranges::min(candidates, {}, [&](const auto& candidate) { return smallest_with(candidate).total_bytes(); }));
+}
+
+size_t default_scratch_budget(size_t length) { return std::max(length, size_t{1} << 24) * 250; }
+
+uint32_t choose_table_rows(uint32_t scalar_bits, size_t length, size_t max_rows) {
+  // Each row is a little more for the cache to miss, so a tie goes to the smaller table.
+  constexpr double kRowPenalty = 1.001;
+  uint32_t best_rows = 1;
+  double best_cost = 0;
+  double penalty = 1;
+  for (uint32_t rows = 1; rows <= std::min<size_t>(max_rows, kMaxRows) && (rows == 1 || rows * length <= kMaxEntries);
+       ++rows) {
+    for_each_windows(rows, static_cast<uint32_t>(ceil_div(scalar_bits, rows)), [&](const Windows& windows) {
+      const double cost = cost_of(windows, length, 1) * penalty;
+      if (best_cost == 0 || cost < best_cost) std::tie(best_rows, best_cost) = std::pair{rows, cost};
+    });
+    penalty *= kRowPenalty;
+  }
+  return best_rows;
+}
+
+}  // namespace zks

@@ -1,0 +1,55 @@
+// Transforms of batches that lie on one device. Constructing one fetches its tables, so running it allocates nothing
+// that it cannot do without. The operands are checked already, and are the same or disjoint.
+#pragma once
+
+#include <span>
+
+#include "ops/ntt/pass.hpp"
+
+namespace zks {
+
+struct Orders {
+  Order input;
+  Order output;
+};
+
+// Whether a transform may take one column of scratch to save a pass over the data.
+enum class Scratch : uint8_t { kNone, kOneColumn };
+
+class LocalTransform {
+ public:
+  LocalTransform(Stream& stream, const Domain& domain, Direction direction, Orders orders);
+
+  void run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const;
+
+ private:
+  // A reversal that the network does not give by itself.
+  enum class Reversal : uint8_t { kNone, kInput, kOutput };
+
+  void run_passes(Stream& stream, std::span<const Pass> passes, const Batch& out, const Batch& between, const Batch& in,
+                  Reversal fused) const;
+
+  Domain domain_;
+  Direction direction_;
+  Network network_;
+  Reversal reversal_;
+  Tables tables_;
+};
+
+// From values on a subgroup to values on `domain`, which is 2^log_blowup times larger. The coefficients pass through
+// the start of the output, and the stages that would only copy them past zeros are not run.
+class LocalExtension {
+ public:
+  LocalExtension(Stream& stream, const Domain& domain, uint32_t log_blowup, Orders orders);
+
+  void run(Stream& stream, const Batch& out, const Batch& in) const;
+
+ private:
+  Domain domain_;
+  uint32_t log_blowup_;
+  Order output_order_;
+  LocalTransform interpolation_;
+  Tables tables_;
+};
+
+}  // namespace zks
