@@ -3,7 +3,10 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS zkstreams EXPORT zkstreams INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS zkstreams_static)
-install(DIRECTORY ffi/include/ TYPE INCLUDE)
+# In a checkout, zkstreams/math is a link.
+install(DIRECTORY ffi/include/ TYPE INCLUDE PATTERN math EXCLUDE)
+get_filename_component(math_folder cuda/math REALPATH)
+install(DIRECTORY ${math_folder} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/zkstreams)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/zkstreams)
 install(EXPORT zkstreams NAMESPACE zkstreams:: FILE zkstreams-config.cmake DESTINATION ${package_folder})

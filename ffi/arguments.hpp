@@ -5,9 +5,9 @@
 #include <span>
 
 #include "call.hpp"
+#include "catalog/catalog.hpp"
 #include "growing_structs.hpp"
 #include "handles.hpp"
-#include "runtime/dispatch.hpp"
 #include "runtime/memory/registry.hpp"
 #include "runtime/stream/stream_set.hpp"
 

@@ -23,6 +23,8 @@ template <>
 inline constexpr size_t kFirstSize<zks_bases_options> = 40;
 template <>
 inline constexpr size_t kFirstSize<zks_msm_request> = 104;
+template <>
+inline constexpr size_t kFirstSize<zks_mixed_product> = 88;
 
 template <class T>
 size_t callers_size(const T* pointer, const char* name) {

@@ -14,9 +14,9 @@ using WorkHandles = Handles<zks_work, ForeignWork>;
 zks_status zks_work_begin(zks_stream stream, const zks_access* accesses, size_t count, zks_work* work) {
   return call([&] {
     zks_work& handle = required(work, "work");
-    std::vector<std::pair<Span, Mode>> declared;
+    std::vector<Access> declared;
     for (const zks_access& access : array(accesses, count, "accesses")) {
-      declared.emplace_back(span_of(access.span, "an access"), choice<Mode::kWrite>(access.mode, "an access's mode"));
+      declared.push_back({span_of(access.span, "an access"), choice<Mode::kWrite>(access.mode, "an access's mode")});
     }
     handle = WorkHandles::add(std::make_shared<ForeignWork>(*stream_of(stream), std::move(declared)));
   });
@@ -34,7 +34,7 @@ zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t i
   return call([&] {
     zks_append_vector& handle = required(vector, "vector");
     auto made = std::make_shared<AppendVector>(*stream_of(stream), capacity, item_bytes);
-    required(view, "view") = {made->items().address(), capacity, made->counter().as<uint64_t>()};
+    required(view, "view") = {made->items().address(), capacity, reinterpret_cast<uint64_t*>(made->counter().address())};
     required(whole, "whole") = to_abi(made->whole());
     handle = AppendHandles::add(std::move(made));
   });

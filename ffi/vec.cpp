@@ -19,6 +19,14 @@ zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_sp
   });
 }
 
+zks_status zks_vec_mul_mixed(zks_stream stream, const zks_mixed_product* request) {
+  return call([&] {
+    const zks_mixed_product given = read_struct(request, "request");
+    multiply_mixed(*stream_of(stream), FieldId{given.field}, span_of(given.output, "output"),
+                   span_of(given.extension, "extension"), span_of(given.base, "base"));
+  });
+}
+
 zks_status zks_vec_mul_by_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
                                  const zks_element* start, const zks_element* base, zks_order order) {
   return call([&] {

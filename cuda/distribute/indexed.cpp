@@ -5,6 +5,7 @@
 
 #include "distribute/indexed_kernels.hpp"
 #include "distribute/split.hpp"
+#include "launch/op.hpp"
 
 namespace zks {
 namespace {
@@ -75,11 +76,11 @@ void move_on_host(const Span& array, const IndexList& list, size_t item_bytes, s
 void launch_move(Stream& stream, const Span& array, const Span& packed, const Span& indexes, size_t item_bytes,
                  Move move) {
   const auto run = [&]<class Unit>() {
-    const MoveIndexed<Unit> kernel{array.as<Unit>(), packed.as<Unit>(), indexes.as<size_t>(), item_bytes / sizeof(Unit),
-                                   move};
     const bool picks = move == Move::kFromArray;
-    launch(stream, {reads(picks ? array : packed), reads(indexes), writes(picks ? packed : array)}, Length::kLong,
-           [kernel, units = packed.size() / sizeof(Unit)](Launch on) { for_each(on, units, kernel); });
+    Op op(stream, Length::kLong);
+    op.for_each(packed.size() / sizeof(Unit),
+                MoveIndexed<Unit>{op.write<Unit>(picks ? packed : array), op.read<Unit>(picks ? array : packed),
+                                  op.read<size_t>(indexes), item_bytes / sizeof(Unit), move});
   };
   const size_t granularity =
       item_bytes | reinterpret_cast<uintptr_t>(array.address()) | reinterpret_cast<uintptr_t>(packed.address());

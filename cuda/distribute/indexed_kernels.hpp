@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
 
 namespace zks {
 
@@ -12,19 +13,15 @@ template <class Unit>
 struct MoveIndexed {
   static constexpr size_t kCost = 1;
 
-  Unit* array;
-  Unit* packed;
-  const size_t* indexes;
+  WriteView<Unit> to;
+  ReadView<Unit> from;
+  ReadView<size_t> indexes;
   size_t units_per_item;
   Move move;
 
   ZKS_HD void operator()(uint64_t i) const {
-    Unit* in_array = array + indexes[i / units_per_item] * units_per_item + i % units_per_item;
-    if (move == Move::kFromArray) {
-      store(packed + i, load(in_array));
-    } else {
-      store(in_array, load(packed + i));
-    }
+    const size_t in_array = indexes[i / units_per_item] * units_per_item + i % units_per_item;
+    store(to + (move == Move::kFromArray ? i : in_array), load(from + (move == Move::kFromArray ? in_array : i)));
   }
 };
 

@@ -1,7 +1,7 @@
 // Integer helpers for sizes and indexes.
 #pragma once
 
-#include "math/portable.hpp"
+#include "portable.hpp"
 
 namespace zks {
 

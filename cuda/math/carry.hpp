@@ -2,7 +2,7 @@
 // device's algorithms without a GPU.
 #pragma once
 
-#include "math/portable.hpp"
+#include "portable.hpp"
 
 namespace zks {
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "math/carry.hpp"
+#include "carry.hpp"
 
 namespace zks {
 

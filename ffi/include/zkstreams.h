@@ -387,32 +387,38 @@ ZKS_API zks_status zks_append_vector_length(zks_append_vector vector, zks_length
 /* ---- Fields and groups ----
  *
  * Elements are stored as little-endian limbs in Montgomery form, with R = 2^(bits of storage); Goldilocks is a plain
- * uint64_t that may exceed p. A point is x then y, with c0 before c1 in G2, and all zeros for infinity. */
+ * uint64_t that may exceed p. An element of an extension is its coefficients, the constant one first, as in Plonky3.
+ * A curve's field is that of its scalars. A point is x then y, with c0 before c1 in G2, and all zeros for infinity. */
 
 typedef uint32_t zks_field;
+typedef uint32_t zks_group;
+
+/* Written by `make bindings` from the catalog, up to the line that says so. */
 enum {
-  /* The scalar fields of the curves: 32 bytes. */
   ZKS_FIELD_BN254 = 1,
   ZKS_FIELD_BLS12_381 = 2,
   ZKS_FIELD_BLS12_377 = 3,
-  /* 8 bytes. */
   ZKS_FIELD_GOLDILOCKS = 4,
-  /* 4 bytes. */
+  ZKS_FIELD_GOLDILOCKS_EXT2 = 54,
   ZKS_FIELD_BABYBEAR = 5,
-  ZKS_FIELD_KOALABEAR = 6
+  ZKS_FIELD_BABYBEAR_EXT4 = 55,
+  ZKS_FIELD_KOALABEAR = 6,
+  ZKS_FIELD_KOALABEAR_EXT4 = 56,
+  ZKS_FIELD_PALLAS = 7,
+  ZKS_FIELD_VESTA = 8
 };
 
-typedef uint32_t zks_group;
 enum {
-  /* 64 and 128 bytes. */
   ZKS_GROUP_BN254_G1 = 101,
   ZKS_GROUP_BN254_G2 = 102,
-  /* 96 and 192 bytes. */
   ZKS_GROUP_BLS12_381_G1 = 103,
   ZKS_GROUP_BLS12_381_G2 = 104,
   ZKS_GROUP_BLS12_377_G1 = 105,
-  ZKS_GROUP_BLS12_377_G2 = 106
+  ZKS_GROUP_BLS12_377_G2 = 106,
+  ZKS_GROUP_PALLAS_G1 = 107,
+  ZKS_GROUP_VESTA_G1 = 108
 };
+/* End of the catalog. */
 
 /* One element of any field, in the first bytes. */
 typedef struct zks_element {
@@ -444,6 +450,30 @@ ZKS_API zks_status zks_element_from_u64(zks_field field, uint64_t value, zks_ele
 ZKS_API zks_status zks_field_generator(zks_field field, zks_element* element);
 ZKS_API zks_status zks_group_generator(zks_group group, void* point, size_t size);
 
+typedef uint32_t zks_arithmetic;
+enum { ZKS_ADD = 0, ZKS_SUBTRACT = 1, ZKS_MULTIPLY = 2 };
+
+typedef uint32_t zks_scalar_form;
+enum {
+  ZKS_SCALAR_MONTGOMERY = 0,
+  /* Any 256-bit integer, which counts modulo the group's order. */
+  ZKS_SCALAR_PLAIN = 1
+};
+
+/* Arithmetic on the host. Each pointer is to one element or point of `size` bytes in ordinary host memory, and the result
+ * may be an operand. Elements must be reduced. Points are not checked: bad ones give a meaningless result. */
+ZKS_API zks_status zks_element_compute(zks_field field, zks_arithmetic op, void* result, const void* a, const void* b,
+                                       size_t size);
+/* Zero gives zero. */
+ZKS_API zks_status zks_element_inverse(zks_field field, void* result, const void* element, size_t size);
+/* The exponent is little-endian limbs. */
+ZKS_API zks_status zks_element_pow(zks_field field, void* result, const void* base, size_t size,
+                                   const uint64_t* exponent, size_t limbs);
+ZKS_API zks_status zks_point_add(zks_group group, void* result, const void* a, const void* b, size_t size);
+ZKS_API zks_status zks_point_negate(zks_group group, void* result, const void* point, size_t size);
+ZKS_API zks_status zks_point_mul(zks_group group, void* result, const void* point, size_t size,
+                                 const zks_element* scalar, zks_scalar_form form);
+
 /* ---- Vector operations. Operands are on the stream's device; an output may be one of the inputs. ---- */
 
 typedef uint32_t zks_order;
@@ -466,6 +496,19 @@ enum {
 /* `inputs` has the one to three vectors of the operation. `factor` may be null for those without one. */
 ZKS_API zks_status zks_vec_map(zks_stream stream, zks_field field, zks_vec_op op, zks_span output, zks_spans inputs,
                                const zks_element* factor);
+
+/* output[i] = extension[i] * base[i], where `base` holds elements of the field that `field` extends. */
+typedef struct zks_mixed_product {
+  size_t struct_size;
+  zks_field field;
+  uint32_t reserved;
+  zks_span output;
+  /* As long as the output, or one element for all, on the host or the device. */
+  zks_span extension;
+  zks_span base;
+} zks_mixed_product;
+
+ZKS_API zks_status zks_vec_mul_mixed(zks_stream stream, const zks_mixed_product* request);
 /* output[i] = input[i] * start * base^i, with i read in `order`. */
 ZKS_API zks_status zks_vec_mul_by_powers(zks_stream stream, zks_field field, zks_span output, zks_span input,
                                          const zks_element* start, const zks_element* base, zks_order order);
@@ -539,13 +582,6 @@ ZKS_API zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks
                                 zks_span output, zks_span input);
 
 /* ---- MSM ---- */
-
-typedef uint32_t zks_scalar_form;
-enum {
-  ZKS_SCALAR_MONTGOMERY = 0,
-  /* Any 256-bit integer, which counts modulo the group's order. */
-  ZKS_SCALAR_PLAIN = 1
-};
 
 typedef uint32_t zks_placement;
 enum {

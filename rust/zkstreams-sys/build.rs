@@ -3,9 +3,6 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-/// Each is a cargo feature and, with the prefix `ZKSTREAMS_`, a CMake option.
-const OPTIONS: [&str; 7] = ["CUDA", "BN254", "BLS12_381", "BLS12_377", "GOLDILOCKS", "BABYBEAR", "KOALABEAR"];
-
 fn is_enabled(feature: &str) -> bool {
     env::var_os(format!("CARGO_FEATURE_{feature}")).is_some()
 }
@@ -28,8 +25,12 @@ fn build() -> PathBuf {
     // Unoptimised field arithmetic is too slow even for a debug build of a prover.
     config.profile("Release").define("CMAKE_INSTALL_LIBDIR", "lib");
     config.define("ZKSTREAMS_CUDA_ARCHS", watched("ZKSTREAMS_CUDA_ARCHS").unwrap_or_default());
-    for option in OPTIONS {
-        config.define(format!("ZKSTREAMS_{option}"), if is_enabled(option) { "ON" } else { "OFF" });
+    // Each other feature is, with this prefix, a CMake option.
+    config.define("ZKSTREAMS_ALL", "OFF").define("ZKSTREAMS_CUDA", "OFF");
+    for (name, _) in env::vars_os() {
+        if let Some(feature) = name.to_string_lossy().strip_prefix("CARGO_FEATURE_").filter(|&name| name != "SHARED") {
+            config.define(format!("ZKSTREAMS_{feature}"), "ON");
+        }
     }
     let prefix = config.build();
     for warning in fs::read_to_string(build_dir.join("warnings.txt")).unwrap_or_default().lines() {

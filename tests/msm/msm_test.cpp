@@ -256,7 +256,7 @@ TEST_P(ShardedMsm, PlainSlicesAndLargeBatchesAreSpread) {
   }
 }
 
-TEST_P(ShardedMsm, ManyTinyMsmsRunInGroups) {
+TEST_P(ShardedMsm, ManyTinyMsmsRunInSeveralLaunches) {
   constexpr size_t kBatch = 70;
   const Data points = random_points(kBn254G1, 1, kBatch * 5);
   const Data scalars = random_bytes(2, kBatch * 5 * kScalar);
@@ -268,7 +268,7 @@ TEST_P(ShardedMsm, ManyTinyMsmsRunInGroups) {
   }
 }
 
-// Joining on the device, groups of a batch, another stream, sharding by itself, and chunks from the host.
+// Joining on the device, several launches for a batch, another stream, sharding by itself, and chunks from the host.
 TEST_P(Msm, BothSidesOfEveryThresholdOfSizeAndBatch) {
   const CudaStreams set = streams(2);
   const Data generator = reference_multiples(kBn254G1, plain({small(1)}));

@@ -14,8 +14,8 @@ void check_plan(const MsmShape& shape, MsmMachine machine) {
   const Windows& windows = plan.windows;
   ASSERT_LE(plan.total_bytes(), budget);
   ASSERT_GE((windows.sets * windows.narrow_bits + windows.wide_sets) * windows.rows, shape.scalar_bits);
-  ASSERT_LT(plan.chunk * plan.group * windows.rows * windows.sets, size_t{kNegative});
-  ASSERT_LT(plan.buckets(plan.group) + plan.max_slots, size_t{kNegative} - 1);
+  ASSERT_LT(plan.chunk * plan.msms_per_launch * windows.rows * windows.sets, size_t{kNegative});
+  ASSERT_LT(plan.buckets(plan.msms_per_launch) + plan.max_slots, size_t{kNegative} - 1);
   ASSERT_LE(plan.fine_bits, std::min(kMaxSortBits, windows.log_unit()));
   ASSERT_LE(windows.bits(0) - 1 - plan.fine_bits, kMaxSortBits);
 }

@@ -14,7 +14,7 @@ constexpr size_t kScalar = sizeof(U256);
 
 MsmPlan forced_plan(GroupId group, const Stream& stream, uint32_t tile = kLargeSortTile) {
   MsmPlan plan = plan_msm({scalar_bits(group), point_bytes(group), kLength, 1}, {Backend::kCpu, 1}, SIZE_MAX);
-  EXPECT_GT(plan.pairing_threads, 0U);
+  EXPECT_GT(plan.affine_threads, 0U);
   if (stream.device().properties().shared_memory_per_block >= sort_tile_bytes(tile)) plan.sort_tile = tile;
   return plan;
 }
@@ -33,7 +33,7 @@ Data run(Stream& stream, GroupId group, const Span& scratch, const Data& points,
   return sum;
 }
 
-TEST_P(MsmSteps, PairsSpecialPointsOverStaleScratch) {
+TEST_P(MsmSteps, BatchedAffineAdditionsTakeSpecialPointsOverStaleScratch) {
   for (const GroupId group : kAllGroups) {
     std::mt19937_64 random(1);
     U256 order{};

@@ -1,7 +1,7 @@
 // BLS12-377, whose base field is the scalar field of BW6-761.
 #pragma once
 
-#include "math/curve/group.hpp"
+#include "group.hpp"
 
 namespace zks::bls12_377 {
 

@@ -1,7 +1,7 @@
 // BLS12-381: the curve of Ethereum's blob commitments.
 #pragma once
 
-#include "math/curve/group.hpp"
+#include "group.hpp"
 
 namespace zks::bls12_381 {
 

@@ -1,7 +1,7 @@
 // BN254, also called alt_bn128: the curve of Ethereum's first pairing precompiles.
 #pragma once
 
-#include "math/curve/group.hpp"
+#include "group.hpp"
 
 namespace zks::bn254 {
 

@@ -1,7 +1,8 @@
-// Points of y^2 = x^3 + b. No formula here needs b.
+// Points of y^2 = x^3 + b. No formula here needs b. They are those of the Explicit-Formulas Database for XYZZ
+// coordinates: madd-2008-s, add-2008-s and dbl-2008-s-1.
 #pragma once
 
-#include "math/field/prime_field.hpp"
+#include "../field/prime_field.hpp"
 
 namespace zks {
 

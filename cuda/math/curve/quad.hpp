@@ -4,7 +4,7 @@
 // On the device, all threads of a warp must make every call. On the host, one thread plays all four.
 #pragma once
 
-#include "math/curve/point.hpp"
+#include "point.hpp"
 
 namespace zks {
 

@@ -1,8 +1,8 @@
 // 31-bit prime fields in Montgomery form, as Plonky3 stores them.
 #pragma once
 
-#include "math/bits.hpp"
-#include "math/field/power.hpp"
+#include "../bits.hpp"
+#include "power.hpp"
 
 namespace zks {
 
@@ -67,22 +67,5 @@ struct Field31 {
 
   ZKS_INLINE static Field31 reduced(uint32_t below_2p) { return {lesser(below_2p, below_2p - kP)}; }
 };
-
-struct BabyBearParams {
-  static constexpr const char* kName = "babybear";
-  static constexpr uint32_t kModulus = 0x78000001;
-  static constexpr uint32_t kGenerator = 31;
-  static constexpr uint32_t kTwoAdicity = 27;
-};
-
-struct KoalaBearParams {
-  static constexpr const char* kName = "koalabear";
-  static constexpr uint32_t kModulus = 0x7f000001;
-  static constexpr uint32_t kGenerator = 3;
-  static constexpr uint32_t kTwoAdicity = 24;
-};
-
-using BabyBear = Field31<BabyBearParams>;
-using KoalaBear = Field31<KoalaBearParams>;
 
 }  // namespace zks

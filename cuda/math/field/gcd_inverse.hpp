@@ -5,7 +5,7 @@
 // depend only on the low words, and amount to one 2 x 2 matrix, which is then applied to the whole numbers.
 #pragma once
 
-#include "math/field/montgomery.hpp"
+#include "montgomery.hpp"
 
 namespace zks {
 

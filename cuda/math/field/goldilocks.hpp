@@ -2,8 +2,9 @@
 // brings them below it, which sums and differences need.
 #pragma once
 
-#include "math/bits.hpp"
-#include "math/field/power.hpp"
+#include "../bits.hpp"
+#include "binomial_extension.hpp"
+#include "power.hpp"
 
 namespace zks {
 
@@ -70,5 +71,16 @@ struct Goldilocks {
   static constexpr uint64_t kP = 0xffffffff00000001;
   static constexpr uint64_t kRSquared = 0xfffffffe00000001;
 };
+
+struct GoldilocksExt2Params {
+  static constexpr const char* kName = "goldilocks extension";
+  using Base = Goldilocks;
+  static constexpr int kDegree = 2;
+  static constexpr uint32_t kW = 7;
+  static constexpr uint64_t kGenerator[] = {18081566051660590251U, 16121475356294670766U};
+  static constexpr uint32_t kTwoAdicity = Goldilocks::Params::kTwoAdicity;
+};
+
+using GoldilocksExt2 = BinomialExtension<GoldilocksExt2Params>;
 
 }  // namespace zks

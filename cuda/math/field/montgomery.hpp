@@ -7,7 +7,7 @@
 //   split_product(a, s)  a * w for any N words a, below p * (1 + 2^-29).
 #pragma once
 
-#include "math/field/row_sum.hpp"
+#include "row_sum.hpp"
 
 namespace zks {
 
@@ -127,6 +127,11 @@ class Montgomery32 {
       if (kP.word[0] == 1 && (constant == 1 || constant == UINT32_MAX)) {
         pair[0] = carry.add(link, pair[0], constant == 1 ? m : aligned[i]);
         pair[1] = carry.add(Link::kNext, pair[1], constant == 1 ? 0 : m_times_ones_high);
+      } else if ((constant & (constant - 1)) == 0) {
+        // Nor do the words of Pasta's that are zero or a power of two.
+        const uint64_t shifted = uint64_t{m} * constant;
+        pair[0] = carry.add(link, pair[0], static_cast<uint32_t>(shifted));
+        pair[1] = carry.add(Link::kNext, pair[1], static_cast<uint32_t>(shifted >> 32));
       } else {
         carry.multiply_add(link, pair[0], pair[1], m, constant);
       }

@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "math/integer.hpp"
+#include "concepts.hpp"
+#include "../integer.hpp"
 
 namespace zks {
 
@@ -42,12 +43,28 @@ ZKS_HD F fermat_inverse(const F& value) {
   return power(value, kExponent);
 }
 
-// The root of order 2^log_order that F's generator gives.
-template <class F>
+// Of the multiplicative group.
+template <ElementField F>
+F multiplicative_generator() {
+  if constexpr (ExtensionField<F>) {
+    F generator;
+    for (int i = 0; i < F::kDegree; ++i) generator.coefficients[i] = F::Base::from_u64(F::Params::kGenerator[i]);
+    return generator;
+  } else {
+    return F::from_u64(F::Params::kGenerator);
+  }
+}
+
+// The root of order 2^log_order that the generator of F's prime subfield gives.
+template <ElementField F>
 F root_of_unity(uint32_t log_order) {
-  auto exponent = F::modulus();
-  for (uint32_t i = 0; i < log_order; ++i) exponent = exponent.halved();
-  return power(F::from_u64(F::Params::kGenerator), exponent);
+  if constexpr (ExtensionField<F>) {
+    return F::from_base(root_of_unity<typename F::Base>(log_order));
+  } else {
+    auto exponent = F::modulus();
+    for (uint32_t i = 0; i < log_order; ++i) exponent = exponent.halved();
+    return power(multiplicative_generator<F>(), exponent);
+  }
 }
 
 }  // namespace zks

@@ -3,14 +3,17 @@
 
 #include <type_traits>
 
-#include "math/bits.hpp"
-#include "math/field/gcd_inverse.hpp"
-#include "math/field/power.hpp"
+#include "../bits.hpp"
+#include "gcd_inverse.hpp"
+#include "power.hpp"
 
 namespace zks {
 
 // A lazy value lies in [0, 2p), which spares products their final subtraction. A canonical value is a valid lazy one.
 enum class Range : uint8_t { kCanonical, kLazy };
+
+// A lazy sum of two products holds 2p + 2p + p on the way.
+inline constexpr uint64_t kLazyHeadroom = 5;
 
 // On the device, an inline product is a little faster and a called one compiles many times sooner.
 enum class Code : uint8_t { kCalled, kInline };
@@ -85,15 +88,16 @@ struct PrimeField {
   }
 
   ZKS_INLINE PrimeField square() const {
-    if constexpr (kInlined && kLazy) return {Montgomery32<P>::square(value)};
+    if constexpr (kInlined && kFitsThreeModuli) return {finished(Montgomery32<P>::square(value))};
     return *this * *this;
   }
 
   // a * b + c * d.
   ZKS_INLINE static PrimeField product_sum(const PrimeField& a, const PrimeField& b, const PrimeField& c,
                                            const PrimeField& d) {
-    if constexpr (kInlined && kLazy) {
-      return lazy_sum(Montgomery32<P>::product_sum(a.value, b.value, c.value, d.value));
+    if constexpr (kInlined && kFitsThreeModuli) {
+      const Int sum = Montgomery32<P>::product_sum(a.value, b.value, c.value, d.value);
+      return kLazy ? lazy_sum(sum) : PrimeField{finished(sum)};
     }
     return a * b + c * d;
   }
@@ -152,8 +156,9 @@ struct PrimeField {
   static constexpr bool kInlined = kOnDevice && kCode == Code::kInline;
   static constexpr Int kR = power_of_two<P>(32 * kWords);
   static constexpr Int kRSquared = power_of_two<P>(64 * kWords);
-  // A lazy sum of two products holds 2p + 2p + p on the way.
-  static_assert(kHeadroomOf<P> >= (kLazy ? 5 : 2));
+  // The device's square and its sum of two products hold two operands and p on the way.
+  static constexpr bool kFitsThreeModuli = kHeadroomOf<P> >= 3;
+  static_assert(kHeadroomOf<P> >= (kLazy ? kLazyHeadroom : 2));
 
   ZKS_INLINE static Int reduce_wide(const Wide& wide) {
     static_assert(kLazy);
@@ -176,10 +181,10 @@ struct PrimeField {
     return kBound;
   }
 
-  ZKS_INLINE static Int product(const Int& a, const Int& b) {
-    const Int unreduced = Montgomery<P>::product(a, b);
-    return kLazy ? unreduced : reduce_once(unreduced, modulus());
-  }
+  // From a value below 2p.
+  ZKS_INLINE static Int finished(const Int& unreduced) { return kLazy ? unreduced : reduce_once(unreduced, modulus()); }
+
+  ZKS_INLINE static Int product(const Int& a, const Int& b) { return finished(Montgomery<P>::product(a, b)); }
 
   // The device passes values in registers; the host would copy them.
   using Argument = std::conditional_t<kOnDevice, Int, const Int&>;
@@ -206,8 +211,8 @@ struct PrimeField {
   }
 };
 
-// The field of a curve's coordinates.
+// The field of a curve's coordinates: lazy if its modulus leaves the room, which Pasta's, just above R / 4, do not.
 template <class P>
-using CoordinateField = PrimeField<P, Range::kLazy>;
+using CoordinateField = PrimeField<P, (kHeadroomOf<P> >= kLazyHeadroom ? Range::kLazy : Range::kCanonical)>;
 
 }  // namespace zks

@@ -1,9 +1,7 @@
 // The quadratic extension F[u] / (u^2 + k), which holds the coordinates of G2.
 #pragma once
 
-#include <functional>
-
-#include "math/field/prime_field.hpp"
+#include "prime_field.hpp"
 
 namespace zks {
 
@@ -53,7 +51,11 @@ struct QuadraticField {
   }
 
  private:
-  template <int kFactor, class T, class Add = std::plus<>>
+  struct Plus {
+    ZKS_INLINE auto operator()(const auto& a, const auto& b) const { return a + b; }
+  };
+
+  template <int kFactor, class T, class Add = Plus>
   ZKS_INLINE static T times(const T& x, Add add = {}) {
     if constexpr (kFactor == 1) {
       return x;

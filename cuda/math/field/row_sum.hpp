@@ -2,7 +2,7 @@
 // word positions go to separate sums, and each row is two unbroken carry chains of wide multiply-adds.
 #pragma once
 
-#include "math/integer.hpp"
+#include "../integer.hpp"
 
 namespace zks {
 

@@ -1,5 +1,5 @@
 // Sums pieces with batched affine additions: five products and a square each, against eight and two, once many share
-// an inversion.
+// an inversion by Montgomery's trick (1987).
 #pragma once
 
 #include "ops/msm/kernels.hpp"
@@ -10,19 +10,28 @@ namespace zks {
 // inversion, into its own scratch. When too few pairs are left to pay for an inversion, it finishes in XYZZ.
 //
 // The pieces are sorted by falling length, so threads have equal work and the first of a batch is its longest.
-template <class G>
-struct SumPiecesInPairs : HotLoop<G> {
+//
+// A thread's scratch has a larger and a smaller part, and a row of each for every piece of the batch. A piece of 7 entries:
+//
+//   entries    a b c d e f g
+//   round 0    a+b c+d e+f g      into the larger part, whose rows have 2 * quarter slots
+//   round 1    a..d e..g          into the smaller part, whose rows have `quarter`
+//   round 2    a..g               into the larger part again
+//
+// Slot s of thread t is scratch[s * threads + t], so the threads of a warp touch neighbouring points.
+template <CurveGroup G>
+struct SumPiecesAffine : HotLoop<G> {
   using typename HotLoop<G>::F;
   using typename HotLoop<G>::Point;
   static constexpr size_t kCost = 1 << 13;
 
-  const Affine<F>* points;
-  const uint32_t* entries;
-  const Piece* pieces;
-  const Totals* totals;
-  Point* sums;
-  // Pairing::kSlots points for each thread, interleaved.
-  Affine<F>* scratch;
+  ReadView<Affine<F>> points;
+  ReadView<uint32_t> entries;
+  ReadView<Piece> pieces;
+  ReadView<Totals> totals;
+  WriteView<Point> sums;
+  // BatchedAffine::kSlots points for each thread, interleaved.
+  WriteView<Affine<F>> scratch;
   uint32_t threads;
 
   ZKS_HD void operator()(uint64_t thread) const {
@@ -31,9 +40,9 @@ struct SumPiecesInPairs : HotLoop<G> {
       // A warp's first piece decides for all its lanes.
       const uint32_t longest = pieces[first & ~31U].length;
       const uint32_t quarter = longest / 4 + 1;
-      Batch batch{scratch + thread, first, lesser(Pairing::kSlots / 3 / quarter, (count - first - 1) / threads + 1),
+      Batch batch{scratch + thread, first, lesser(BatchedAffine::kSlots / 3 / quarter, (count - first - 1) / threads + 1),
                   quarter};
-      for (; batch.size * (longest >> (batch.round + 1)) >= Pairing::kMinPairs; ++batch.round) add_pairs(batch);
+      for (; batch.size * (longest >> (batch.round + 1)) >= BatchedAffine::kMinPairs; ++batch.round) add_pairs(batch);
       for (uint32_t row = 0; row < batch.size; ++row) finish(batch, row);
       first += batch.size * threads;
     }
@@ -65,7 +74,7 @@ struct SumPiecesInPairs : HotLoop<G> {
   ZKS_INLINE Row row_of(const Batch& batch, uint32_t row) const {
     const Piece piece = load(pieces + batch.first + row * threads);
     Affine<F>* larger = batch.slots + 2 * row * batch.quarter * threads;
-    Affine<F>* smaller = batch.slots + (Pairing::kSlots / 3 * 2 + row * batch.quarter) * threads;
+    Affine<F>* smaller = batch.slots + (BatchedAffine::kSlots / 3 * 2 + row * batch.quarter) * threads;
     const bool even = batch.round % 2 == 0;
     return {batch.round == 0 ? entries + piece.start : nullptr, even ? smaller : larger, even ? larger : smaller,
             (piece.length + (1U << batch.round) - 1) >> batch.round};

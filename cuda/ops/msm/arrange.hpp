@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
 #include "ops/msm/pieces.hpp"
 #include "ops/msm/windows.hpp"
 
@@ -30,15 +31,15 @@ struct Arrangement {
   uint32_t row_stride;
 
   // Comes as digits by MSM, set, row and scalar, and is left as entries by bucket.
-  uint32_t* entries;
-  Piece* pieces;
-  Merge* merges;
-  Totals* totals;
+  WriteView<uint32_t> entries;
+  WriteView<Piece> pieces;
+  WriteView<Merge> merges;
+  WriteView<Totals> totals;
 
   // Scratch. The counters are `counter_words` long and start with the totals.
-  uint32_t* binned_entries;
-  uint16_t* binned_buckets;
-  uint32_t* counters;
+  WriteView<uint32_t> binned_entries;
+  WriteView<uint16_t> binned_buckets;
+  WriteView<uint32_t> counters;
 
   ZKS_INLINE uint32_t segments() const { return msms * windows.sets * windows.rows; }
   ZKS_INLINE uint32_t bins() const { return cutting.bucket_count >> fine_bits; }

@@ -52,7 +52,7 @@ void arrange_on_cpu(const Arrangement& arrangement) {
     std::fill_n(arrangement.merges + totals.slots / 2, cut.slots() / 2, cut.merge(totals.slots));
     totals.slots += cut.slots();
   }
-  std::sort(arrangement.pieces, arrangement.pieces + totals.pieces,
+  std::sort(arrangement.pieces.get(), arrangement.pieces + totals.pieces,
             [](const Piece& a, const Piece& b) { return a.length > b.length; });
   *arrangement.totals = totals;
 }

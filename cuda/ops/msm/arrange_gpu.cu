@@ -3,6 +3,13 @@
 // Each pass counts and then scatters, in tiles of a fixed size whatever the buckets' sizes are, so skewed scalars cost
 // no more than uniform ones. Order within a bucket does not matter and zero digits are dropped, which lets this move
 // about a third of the bytes of a general radix sort.
+//
+//   digits, by window and scalar     --first pass-->     entries by bin     --second pass-->     entries by bucket
+//   sign | bin | bucket in the bin                       sign | point                            sign | point
+//   (the position names the point)                       and the bucket in the bin, beside it
+//
+// In either pass a block counts its tile's entries by class, reserves a run of the output for each class with one atomic
+// addition, orders the tile in shared memory, and writes each class as one run.
 #include <cub/block/block_scan.cuh>
 
 #include "driver/executor.cuh"
@@ -375,7 +382,7 @@ void sort_entries(Launch launch, const Arrangement& job) {
 }  // namespace
 
 void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
-  const size_t zeroed = Counters(arrangement).bucket_cursors - arrangement.counters;
+  const size_t zeroed = Counters(arrangement).bucket_cursors - arrangement.counters.get();
   check_cuda(
       cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
       "clearing counters");

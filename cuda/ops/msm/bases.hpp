@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "distribute/collective.hpp"
-#include "runtime/dispatch.hpp"
+#include "ops/numbers/group_table.hpp"
 
 namespace zks {
 
@@ -52,9 +52,5 @@ class Bases {
   bool replicated_;
   std::vector<Shard> shards_;
 };
-
-[[noreturn]] inline void fail_point(size_t index, const char* name, PointFault fault) {
-  throw ErrorAt(Status::kInvalidPoint, index, name + ("[" + std::to_string(index) + "] ") + describe(fault));
-}
 
 }  // namespace zks

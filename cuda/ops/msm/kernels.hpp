@@ -1,7 +1,9 @@
-// From scalars to digits, and from pieces to buckets. Coordinates are lazy (see prime_field.hpp) throughout.
+// From scalars to digits, and from pieces to buckets. This is Pippenger's bucket method, as Bernstein, Doumen,
+// Lange and Oosterwijk (2012) describe it, with signed digits. Coordinates may be lazy (see prime_field.hpp) throughout.
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
 #include "math/curve/group.hpp"
 #include "ops/msm/pieces.hpp"
 #include "ops/msm/windows.hpp"
@@ -9,7 +11,7 @@
 namespace zks {
 
 // For the kernels that do nearly all the arithmetic.
-template <class G>
+template <CurveGroup G>
 struct HotLoop {
   using F = typename G::Coordinate::Inline;
   using Point = Xyzz<F>;
@@ -19,13 +21,13 @@ struct HotLoop {
 };
 
 // A thread writes the digits of one scalar, in the order of Arrangement::entries.
-template <class G>
+template <CurveGroup G>
 struct Recode {
   static constexpr size_t kCost = 4;
   static constexpr uint32_t kMaxThreads = 256;
 
-  const U256* scalars;
-  uint32_t* digits;
+  ReadView<U256> scalars;
+  WriteView<uint32_t> digits;
   Windows windows;
   uint32_t length;
   ScalarForm form;
@@ -45,17 +47,17 @@ struct Recode {
 };
 
 // A thread sums one piece.
-template <class G>
+template <CurveGroup G>
 struct SumPieces : HotLoop<G> {
   using typename HotLoop<G>::F;
   using typename HotLoop<G>::Point;
   static constexpr size_t kCost = 200;
 
-  const Affine<F>* points;
-  const uint32_t* entries;
-  const Piece* pieces;
-  const Totals* totals;
-  Point* sums;
+  ReadView<Affine<F>> points;
+  ReadView<uint32_t> entries;
+  ReadView<Piece> pieces;
+  ReadView<Totals> totals;
+  WriteView<Point> sums;
 
   ZKS_HD void operator()(uint64_t thread) const {
     if (thread >= totals->pieces) return;
@@ -76,15 +78,15 @@ struct SumPieces : HotLoop<G> {
 
 // A thread adds a pair of slots and goes up their bucket's binary tree. Of the two threads that meet at a node, the
 // first leaves its sum and stops, and the second goes on. So one launch serves any depth, and nobody waits.
-template <class G>
+template <CurveGroup G>
 struct MergeSlots : HotLoop<G> {
   using typename HotLoop<G>::Point;
   static constexpr size_t kCost = 28;
 
-  Merge* merges;
-  const Totals* totals;
-  Point* buckets;
-  Point* slots;
+  WriteView<Merge> merges;
+  ReadView<Totals> totals;
+  WriteView<Point> buckets;
+  WriteView<Point> slots;
 
   ZKS_HD void operator()(uint64_t thread) const {
     if (2 * thread >= totals->slots) return;

@@ -138,7 +138,7 @@ void PendingMsm::wait(const Span& out) const {
     // The stream itself may have further MSMs queued.
     copy(part.results.allocation()->home().outbound(), Span::pageable(results.data(), results.size()), part.results);
   }
-  finish(group_, contributions, out);
+  table_for<MsmTable>(group_).finish(contributions, out);
   for (Contribution& part : contributions) wipe_if_asked(part.results.data(), part.results.size());
 }
 

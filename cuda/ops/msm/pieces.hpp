@@ -58,7 +58,7 @@ struct Cutting {
 };
 
 // How the kernel of batched affine additions is shaped.
-struct Pairing {
+struct BatchedAffine {
   // Points of scratch for each thread: the longest piece after one round, and after two.
   static constexpr uint32_t kSlots = 3 * (Cutting::kMaxLength / 4 + 1);
   // A round with fewer pairs than this loses more on its inversion than it saves.

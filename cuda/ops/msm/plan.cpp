@@ -18,7 +18,7 @@ constexpr uint32_t kMaxRows = 64;
 constexpr size_t kMaxEntries = (size_t{1} << 31) - 2 * size_t{kLargeSortTile};
 constexpr size_t kMaxBuckets = size_t{1} << 28;
 // One block places the bins, and every segment takes a block of the sort.
-constexpr size_t kMaxGroup = 2048;
+constexpr size_t kMaxMsmsPerLaunch = 2048;
 constexpr size_t kMinChunk = 1024;
 // Below this many digits a window, the sort's runs are long enough in small tiles.
 constexpr size_t kMinLargeSort = 1 << 21;
@@ -49,8 +49,8 @@ constexpr uint32_t kPiecesPerCore = 64;
 constexpr uint32_t kQuadsPerMultiprocessor = 128;
 
 // Affine additions pay when a thread has enough entries to share its inversions, in pieces long enough to pair.
-constexpr uint32_t kMinEntriesToPair = 200;
-constexpr uint32_t kMinBucketToPair = 8;
+constexpr uint32_t kMinAffineEntries = 200;
+constexpr uint32_t kMinAffineBucket = 8;
 
 double cost_of(const Windows& windows, size_t length, size_t chunks) {
   const auto buckets = static_cast<double>(size_t{windows.units()} << windows.log_unit());
@@ -82,33 +82,33 @@ uint32_t choose_fine_bits(const Windows& windows, size_t chunk, uint32_t tile) {
   return std::min({bucket_bits - coarse, kMaxSortBits, windows.log_unit()});
 }
 
-uint32_t choose_pairing_threads(size_t point_bytes, MsmMachine machine, size_t entries, size_t buckets) {
+uint32_t choose_affine_threads(size_t point_bytes, MsmMachine machine, size_t entries, size_t buckets) {
   // On a GPU the extra passes over memory cost G1 more than the products save; G2 has three times the products.
   if (machine.backend == Backend::kCuda && point_bytes < 128) return 0;
   const uint32_t threads = machine.backend == Backend::kCuda
                                ? machine.multiprocessors * adding_blocks(point_bytes) * kAddingThreads
                                : round_up(8 * uint64_t{machine.multiprocessors}, 32);
-  return entries >= size_t{kMinEntriesToPair} * threads && entries >= kMinBucketToPair * buckets ? threads : 0;
+  return entries >= size_t{kMinAffineEntries} * threads && entries >= kMinAffineBucket * buckets ? threads : 0;
 }
 
-MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t group,
+MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t msms,
                 size_t budget) {
   MsmPlan plan{};
   plan.windows = windows;
   plan.chunk = chunk;
-  plan.group = group;
+  plan.msms_per_launch = msms;
   plan.sort_tile = choose_sort_tile(machine, chunk * windows.rows);
   plan.fine_bits = choose_fine_bits(windows, chunk, plan.sort_tile);
   plan.wanted_pieces =
       machine.multiprocessors * (machine.backend == Backend::kCuda ? kPiecesPerMultiprocessor : kPiecesPerCore);
-  const size_t entries = chunk * group * windows.rows * windows.sets;
-  const size_t buckets = plan.buckets(group);
+  const size_t entries = chunk * msms * windows.rows * windows.sets;
+  const size_t buckets = plan.buckets(msms);
   plan.max_slots = Cutting{plan.wanted_pieces, 0, Buckets::kEmpty}.max_slots(entries);
   plan.max_quads = size_t{machine.multiprocessors} * kQuadsPerMultiprocessor;
   plan.joins_on_device = shape.msms > kMaxHostJoins;
-  plan.pairing_threads = choose_pairing_threads(shape.point_bytes, machine, entries, buckets);
+  plan.affine_threads = choose_affine_threads(shape.point_bytes, machine, entries, buckets);
 
-  const size_t pairing_bytes = size_t{plan.pairing_threads} * Pairing::kSlots * shape.point_bytes;
+  const size_t affine_bytes = size_t{plan.affine_threads} * BatchedAffine::kSlots * shape.point_bytes;
   const size_t binned_bytes = entries * sizeof(uint32_t);
   const size_t sum_bytes = 2 * shape.point_bytes;
   size_t end = 0;
@@ -117,34 +117,34 @@ MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& window
                   .entries = take(entries * sizeof(uint32_t)),
                   .binned_entries = take(binned_bytes),
                   .binned_buckets =
-                      take(std::max(entries * sizeof(uint16_t), pairing_bytes - std::min(pairing_bytes, binned_bytes))),
+                      take(std::max(entries * sizeof(uint16_t), affine_bytes - std::min(affine_bytes, binned_bytes))),
                   .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
                   .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
                   .merges = take(plan.max_slots / 2 * sizeof(Merge)),
-                  .unit_sums = take(plan.joins_on_device ? group * windows.units() * sum_bytes : 0),
+                  .unit_sums = take(plan.joins_on_device ? msms * windows.units() * sum_bytes : 0),
                   .end = end};
-  plan.buffers = chunk < shape.length || group < shape.msms ? 2 : 1;
-  plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * group * sizeof(U256) : 0;
-  plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? group : 1) * shape.point_bytes : 0;
+  plan.buffers = chunk < shape.length || msms < shape.msms ? 2 : 1;
+  plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * msms * sizeof(U256) : 0;
+  plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? msms : 1) * shape.point_bytes : 0;
   plan.result_bytes = shape.msms * (plan.joins_on_device ? 1 : windows.units()) * sum_bytes;
   plan.results_on_host = plan.result_bytes > std::max(budget / 4, kMinResultsOnHost);
   return plan;
 }
 
-// Splits a batch into groups first, and the points into chunks only if one MSM is still too large.
+// Splits a batch into several launches first, and the points into chunks only if one MSM is still too large.
 std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t budget) {
   const size_t total = shape.length * shape.msms;
   size_t parts = shape.crosses_link ? std::clamp<size_t>(total / kMinPipelineChunk, 1, kPipelineChunks) : 1;
-  parts = std::max(parts, ceil_div(shape.msms, kMaxGroup));
+  parts = std::max(parts, ceil_div(shape.msms, kMaxMsmsPerLaunch));
   for (;; parts += ceil_div(parts, 4)) {
-    const size_t group = ceil_div(shape.msms, parts);
-    const size_t chunk = ceil_div(shape.length, group == 1 ? ceil_div(parts, shape.msms) : 1);
-    const MsmPlan plan = lay_out(shape, machine, windows, chunk, group, budget);
-    if (chunk * group * windows.rows * windows.sets <= kMaxEntries && plan.buckets(group) <= kMaxBuckets &&
+    const size_t msms = ceil_div(shape.msms, parts);
+    const size_t chunk = ceil_div(shape.length, msms == 1 ? ceil_div(parts, shape.msms) : 1);
+    const MsmPlan plan = lay_out(shape, machine, windows, chunk, msms, budget);
+    if (chunk * msms * windows.rows * windows.sets <= kMaxEntries && plan.buckets(msms) <= kMaxBuckets &&
         plan.total_bytes() <= budget) {
       return plan;
     }
-    if (group == 1 && chunk <= kMinChunk) return std::nullopt;
+    if (msms == 1 && chunk <= kMinChunk) return std::nullopt;
   }
 }
 

@@ -41,12 +41,12 @@ struct MsmPlan {
   Windows windows;
   // A launch takes this many points of this many MSMs. The buckets persist from chunk to chunk.
   size_t chunk;
-  size_t group;
+  size_t msms_per_launch;
   uint32_t sort_tile;
   uint32_t fine_bits;
   uint32_t wanted_pieces;
   // Of the kernel of batched affine additions; zero to add in XYZZ only.
-  uint32_t pairing_threads;
+  uint32_t affine_threads;
   size_t max_slots;
   // A step of the fold with at most this many additions gives each to a quad of threads.
   size_t max_quads;

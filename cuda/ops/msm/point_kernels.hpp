@@ -2,20 +2,21 @@
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
 #include "math/curve/group.hpp"
 #include "ops/msm/windows.hpp"
 
 namespace zks {
 
 // A thread computes a few points, `threads` apart, with maker(i), and makes them affine with one inversion.
-template <class G, class Maker>
+template <CurveGroup G, class Maker>
 struct MakePoints {
   // More points share the inversion, and take more local memory.
   static constexpr uint32_t kPerThread = 8;
   static constexpr size_t kCost = 4000;
 
   Maker maker;
-  AffineOf<G>* out;
+  WriteView<AffineOf<G>> out;
   uint64_t count;
 
   ZKS_HD uint64_t threads() const { return ceil_div(count, kPerThread); }
@@ -31,9 +32,9 @@ struct MakePoints {
 };
 
 // 2^doublings times each point.
-template <class G>
+template <CurveGroup G>
 struct Doubled {
-  const AffineOf<G>* points;
+  ReadView<AffineOf<G>> points;
   uint32_t doublings;
 
   ZKS_HD XyzzOf<G> operator()(uint64_t i) const {
@@ -43,28 +44,20 @@ struct Doubled {
   }
 };
 
-// The table of a fixed base: every digit times every window's power of two times the base.
-struct FixedBaseTable {
-  // Wider windows save additions for each scalar, and the table leaves the cache.
-  static constexpr uint32_t kBits = 8;
-  static constexpr uint32_t kWindows = 256 / kBits;
-  static constexpr uint32_t kDigits = 1 << (kBits - 1);
-};
-
-template <class G>
+template <CurveGroup G>
 struct DigitMultiples : FixedBaseTable {
   // One for each window.
-  const AffineOf<G>* powers;
+  ReadView<AffineOf<G>> powers;
 
   ZKS_HD XyzzOf<G> operator()(uint64_t i) const {
     return multiply(load(powers + i / kDigits), Integer<2>::from_u64(i % kDigits + 1));
   }
 };
 
-template <class G>
+template <CurveGroup G>
 struct FixedBaseMultiples : FixedBaseTable {
-  const AffineOf<G>* table;
-  const U256* scalars;
+  ReadView<AffineOf<G>> table;
+  ReadView<U256> scalars;
   ScalarForm form;
 
   ZKS_HD XyzzOf<G> operator()(uint64_t i) const {
@@ -79,13 +72,13 @@ struct FixedBaseMultiples : FixedBaseTable {
 };
 
 // A thread checks one point. `first_fault` ends as the least of index * 4 + fault.
-template <class G>
+template <CurveGroup G>
 struct FindFaults {
   static constexpr size_t kCost = G::kHasCofactor ? 4000 : 3;
 
-  const AffineOf<G>* points;
+  ReadView<AffineOf<G>> points;
   typename G::Coordinate b;
-  uint64_t* first_fault;
+  WriteView<uint64_t> first_fault;
 
   ZKS_HD void operator()(uint64_t i) const {
     const PointFault fault = find_fault<G>(load(points + i), b);

@@ -1,16 +1,10 @@
 // Operations that make or check points on one device.
 #pragma once
 
-#include "ops/msm/windows.hpp"
-#include "runtime/dispatch.hpp"
+#include "ops/numbers/group_table.hpp"
 #include "runtime/memory/span.hpp"
 
 namespace zks {
-
-uint32_t scalar_bits(GroupId group);
-
-// out[i] = 2^doublings * in[i].
-void double_points(Stream& stream, GroupId group, const Span& out, const Span& in, uint32_t doublings);
 
 // out[i] = scalars[i] * base. The base is one point in ordinary host memory; the scalars may be anywhere.
 void multiply_fixed_base(Stream& stream, GroupId group, const Span& out, const Span& base, const Span& scalars,

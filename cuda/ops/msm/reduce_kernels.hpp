@@ -9,6 +9,13 @@ namespace zks {
 // Step s folds a unit's first 2^(k-s+1) buckets in half, adding the upper half to the lower, and does the same to the
 // upper halves that earlier steps left behind. After k steps, bucket 2^b is the sum of those whose index has bit b, and
 // bucket 0 is the sum of all. That takes two additions for each bucket, like a running sum, but has depth k.
+//
+// With k = 3, writing 15 for the sum of buckets 1 and 5, and leaving out what is no longer read:
+//
+//   bucket      0     1     2     3     4     5     6     7
+//   step 1      04    15    26    37    4     5     6     7       4 additions
+//   step 2      0246  1357  26    37    46    57                  2 in the lower half, 2 in the upper
+//   step 3      all   1357  2367        4567                      one for each run
 struct FoldStep {
   uint32_t log_unit;
   uint32_t step;
@@ -24,12 +31,12 @@ struct FoldStep {
 };
 
 // A thread does one addition of a step.
-template <class G>
+template <CurveGroup G>
 struct FoldBuckets : HotLoop<G> {
   using typename HotLoop<G>::Point;
   static constexpr size_t kCost = 14;
 
-  Point* buckets;
+  WriteView<Point> buckets;
   FoldStep fold;
 
   ZKS_HD void operator()(uint64_t thread) const {
@@ -42,14 +49,14 @@ struct FoldBuckets : HotLoop<G> {
 };
 
 // A quad does one addition of a step. Once a step fits in one block, that block runs all that are left.
-template <class G>
+template <CurveGroup G>
 struct FoldInQuads {
   using Point = Quad<typename G::Coordinate>;
   static constexpr size_t kCost = 4;
   static constexpr uint32_t kMaxThreads = 256;
   static constexpr uint32_t kQuads = kMaxThreads / kQuadLanes;
 
-  XyzzOf<G>* buckets;
+  WriteView<XyzzOf<G>> buckets;
   FoldStep first;
 
   ZKS_INLINE uint32_t blocks_per_unit() const { return (first.additions() + kQuads - 1) / kQuads; }
@@ -71,14 +78,14 @@ struct FoldInQuads {
 
 // A block turns one folded unit into the sum of its buckets, each times its digit. Bucket j has digit j + 1, plus 2^k
 // in an upper unit: quad b < k brings the term of bit b, quad k that of the upper unit, and quad k + 1 the one.
-template <class G>
+template <CurveGroup G>
 struct WeighUnits {
   using Point = Quad<typename G::Coordinate>;
   static constexpr size_t kCost = 4;
   static constexpr uint32_t kMaxThreads = 128;
 
-  const XyzzOf<G>* buckets;
-  XyzzOf<G>* unit_sums;
+  ReadView<XyzzOf<G>> buckets;
+  WriteView<XyzzOf<G>> unit_sums;
   Windows windows;
 
   ZKS_INLINE uint32_t terms() const { return windows.log_unit() + 2; }
@@ -124,14 +131,14 @@ ZKS_INLINE void join_windows(const Windows& windows, Twice twice, Add add) {
 }
 
 // A quad finishes one MSM of a batch too large for the host.
-template <class G>
+template <CurveGroup G>
 struct JoinWindows {
   using Point = Quad<typename G::Coordinate>;
   static constexpr size_t kCost = 800;
   static constexpr uint32_t kMaxThreads = 32;
 
-  const XyzzOf<G>* unit_sums;
-  XyzzOf<G>* results;
+  ReadView<XyzzOf<G>> unit_sums;
+  WriteView<XyzzOf<G>> results;
   Windows windows;
   uint64_t msms;
 

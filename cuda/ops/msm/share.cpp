@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "ops/msm/points.hpp"
-
 namespace zks {
 
 MsmShare::MsmShare(Stream& stream, const MsmRequest& request, std::vector<PointRange> ranges, Interval msms,
@@ -57,8 +55,8 @@ size_t MsmShare::staged_bytes() const { return shape_.crosses_link ? shape_.leng
 void MsmShare::enqueue() {
   const size_t result_bytes = plan_.result_bytes / msms_.size;
   size_t launches = 0;
-  for (size_t first = 0; first < msms_.size; first += plan_.group) {
-    const Interval msms{msms_.begin + first, std::min(plan_.group, msms_.size - first)};
+  for (size_t first = 0; first < msms_.size; first += plan_.msms_per_launch) {
+    const Interval msms{msms_.begin + first, std::min(plan_.msms_per_launch, msms_.size - first)};
     Buckets buckets = Buckets::kEmpty;
     for (const auto& [shard, stripes, points] : ranges_) {
       for (size_t done = 0; done < points.size; done += plan_.chunk) {
@@ -66,7 +64,7 @@ void MsmShare::enqueue() {
         enqueue_chunk(chunk, msms, launches++ % plan_.buffers, std::exchange(buckets, Buckets::kCarried));
       }
     }
-    reduce(stream(), request_->group, plan_, scratch_, msms.size,
+    table_for<MsmTable>(request_->group).reduce(stream(), plan_, scratch_, msms.size,
            results_.slice(first * result_bytes, msms.size * result_bytes));
   }
 }
@@ -86,7 +84,7 @@ Span MsmShare::allocate_buffer(size_t bytes) const {
 
 void MsmShare::enqueue_chunk(const PointRange& chunk, Interval msms, size_t side, Buckets buckets) const {
   const Bases::Shard* shard = chunk.shard;
-  accumulate(stream(), request_->group, plan_, scratch_,
+  table_for<MsmTable>(request_->group).accumulate(stream(), plan_, scratch_,
              {.scalars = fetch(scalars_, scalar_buffers_[side], chunk, msms),
               .form = request_->form,
               .points = shard != nullptr ? shard->table.from(chunk.points.begin * bases_.item_bytes)

@@ -5,7 +5,7 @@
 
 #include "distribute/split.hpp"
 #include "ops/msm/request.hpp"
-#include "ops/msm/steps.hpp"
+#include "ops/msm/table.hpp"
 
 namespace zks {
 

@@ -3,15 +3,20 @@
 
 #include "math/bits.hpp"
 #include "math/integer.hpp"
+#include "ops/numbers/group_table.hpp"
 
 namespace zks {
-
-enum class ScalarForm : uint8_t { kMontgomery, kPlain };
 
 // Row t of a table holds 2^(t * row_bits) times the bases, so a scalar is first cut into one part for each row. Each
 // part is cut into `sets` windows, whose widths differ by at most one, and window j of every part goes to bucket set j.
 //
-// Buckets come in units of 2^(narrow_bits - 1). A narrow window has one unit, and a wide one two.
+// Buckets come in units of 2^(narrow_bits - 1). A narrow window has one unit, and a wide one two. With 11 bits in 3 sets:
+//
+//   bits of the part   10 9 8 | 7 6 5 4 | 3 2 1 0
+//   set                   2   |    1    |    0         narrow_bits = 3, wide_sets = 2
+//   units                 4   |   2, 3  |   0, 1       of 4 buckets each; units 1 and 3 are upper ones
+//
+// A digit d of set 1 lies between -8 and 8, and goes to bucket 8 + |d| - 1.
 struct Windows {
   uint32_t rows;
   uint32_t sets;
@@ -33,6 +38,14 @@ struct Windows {
   ZKS_INLINE uint32_t first_bucket(uint32_t msm, uint32_t set) const {
     return (msm * units() + first_unit(set)) << log_unit();
   }
+};
+
+// The table of a fixed base: every digit times every window's power of two times the base.
+struct FixedBaseTable {
+  // Wider windows save additions for each scalar, and the table leaves the cache.
+  static constexpr uint32_t kBits = 8;
+  static constexpr uint32_t kWindows = 256 / kBits;
+  static constexpr uint32_t kDigits = 1 << (kBits - 1);
 };
 
 // A digit is its bucket's index, and an entry is its point's; both have the sign in the top bit.

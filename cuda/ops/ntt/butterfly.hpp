@@ -2,14 +2,16 @@
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
+#include "math/field/concepts.hpp"
 #include "ops/ntt/schedule.hpp"
 
 namespace zks {
 
-// Where one side of a pass lies, in elements.
-template <class F>
+// Where one side of a pass lies, in elements. T is const on the side that is read.
+template <class T>
 struct PassSide {
-  F* data;
+  View<T> data;
   uint64_t column_stride;
   uint64_t outer_stride;
   uint64_t point_stride;
@@ -20,13 +22,13 @@ struct PassSide {
 template <class F>
 struct PassArguments {
   Pass pass;
-  PassSide<F> in;
+  PassSide<const F> in;
   PassSide<F> out;
   // Block j of stage s uses entry (root_node << s) + j: root_node is 0 for a subgroup's table and 1 for a coset's.
-  const F* twiddles;
+  ReadView<F> twiddles;
   uint64_t root_node;
   // If not null, one twiddle for each row, applied on the bit-reversed side.
-  const F* row_factors;
+  ReadView<F> row_factors;
   // The output is divided by 2^halvings.
   uint32_t halvings;
   // Each column has the outer positions from first_outer to first_outer + 2^log_outers.
@@ -34,7 +36,7 @@ struct PassArguments {
   uint64_t first_outer;
   uint32_t log_outers;
   // The twiddles of the stages before `split_stages` again, as F::Split.
-  const void* split_twiddles;
+  ReadView<std::byte> split_twiddles;
   uint32_t split_stages;
 
   struct Place {
@@ -52,11 +54,13 @@ struct PassArguments {
 
   ZKS_INLINE bool exists(Place at) const { return at.column < columns && at.inner < pass.inner; }
 
-  ZKS_INLINE uint64_t point_offset(const PassSide<F>& side, uint32_t point) const {
+  template <class T>
+  ZKS_INLINE uint64_t point_offset(const PassSide<T>& side, uint32_t point) const {
     return (side.reversed ? reverse_bits(point, pass.stages) : point) * side.point_stride;
   }
 
-  ZKS_INLINE F* address(const PassSide<F>& side, Place at, uint32_t point) const {
+  template <class T>
+  ZKS_INLINE T* address(const PassSide<T>& side, Place at, uint32_t point) const {
     const uint64_t outer = side.reversed ? reverse_bits(at.outer, pass.first_stage) : at.outer;
     return side.data + at.column * side.column_stride + outer * side.outer_stride + point_offset(side, point) +
            at.inner;
@@ -74,7 +78,7 @@ struct PassArguments {
 
 // Cooley-Tukey butterflies take and leave loose values, since half of them only go into a product. `twiddle` is ignored
 // where it is known to be one.
-template <Network kNetwork, class F, class Twiddle>
+template <Network kNetwork, TwoAdicField F, class Twiddle>
 ZKS_INLINE void butterfly(F& a, F& b, const Twiddle& twiddle, bool is_one) {
   if constexpr (kNetwork == Network::kCooleyTukey) {
     const F product = is_one ? b.tightened() : b.times(twiddle);

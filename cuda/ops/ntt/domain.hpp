@@ -1,9 +1,8 @@
-// The points shift * root^i at which a transform evaluates, and the tables that a device keeps for them.
+// The points shift * root^i at which a transform evaluates.
 #pragma once
 
-#include "ops/ntt/schedule.hpp"
-#include "runtime/dispatch.hpp"
-#include "runtime/memory/span.hpp"
+#include "catalog/catalog.hpp"
+#include "math/bits.hpp"
 
 namespace zks {
 
@@ -21,7 +20,7 @@ struct Domain {
   size_t size() const { return pow2(log_size); }
 
   // No transform on it has smaller tables.
-  size_t least_table_bytes() const { return size() / 2 * element_bytes(field); }
+  size_t least_table_bytes() const { return size() / 2 * element_bytes(entry_of(field).base); }
 
   // Fails unless the size fits the field, the root has exactly that order, and the shift is not zero.
   void check() const;
@@ -31,19 +30,12 @@ struct Domain {
   // The points whose index is `residue` modulo 2^log_index.
   Domain coset(uint32_t log_index, size_t residue) const;
   Domain without_shift() const;
-};
+  // The same points in the base field, if they are of an extension but lie there, as they usually do.
+  Domain in_smallest_field() const;
 
-struct Tables {
-  Span twiddles;
-  uint64_t root_node = 0;
-  Span row_factors;
-  // The twiddles of the first stages again, in a form that is larger and cheaper to multiply by.
-  Span split_twiddles;
-  uint32_t split_stages = 0;
+  // Both are checked already.
+  Element canonical_root() const;
+  Element canonical_shift() const;
 };
-
-// From the device's cache, or built on the stream. Where the coefficients are on the network's natural side, the shift
-// is part of the twiddles and costs nothing; otherwise it becomes row factors.
-Tables tables_for(Stream& stream, const Domain& domain, Direction direction, Network network);
 
 }  // namespace zks

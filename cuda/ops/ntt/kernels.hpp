@@ -1,4 +1,5 @@
-// The kernels of a transform: one pass (see schedule.hpp), and the making of split twiddles.
+// The kernels of a transform: one pass (see schedule.hpp), and the making of split twiddles. The networks are those of
+// Cooley and Tukey (1965) and of Gentleman and Sande (1966).
 #pragma once
 
 #include "ops/ntt/butterfly.hpp"
@@ -7,14 +8,30 @@ namespace zks {
 
 // In each round a thread takes 2^R points of the block's tile, runs up to R stages on them in registers, and puts them
 // back in the same places. The first round takes them from memory and the last one stores them there.
-template <class Field, Network kNetwork>
+//
+// An element's index in the tile has three fields of bits. Take a pass of 6 stages with R = 2, whose tile has 2 outer
+// and 4 inner positions. Its rounds work on the point's bits from the top down, two at a time; in the second:
+//
+//              outer | point       | inner
+//   element      o   | 5 4 3 2 1 0 | i i       the thread's value j lies at the element with j in bits 3 and 2
+//   thread       o     5 4     1 0   i i       the same bits without those two
+//                `above`    ^ `gap` = 4: the bits below j, which are the round's `shift` of 2 and the 2 inner ones
+//   `depth` = 2: the point's bits above j, whose stages earlier rounds have run
+//
+// So `slot`, the element of j = 0, is the thread's number with R zeros put in at the gap, and each bit of j adds a fixed
+// step, in shared memory and in global memory alike.
+//
+// The twiddles form a binary tree, in which node n has the children 2n and 2n + 1. All of a thread's values lie in one
+// block of the round's first stage, whose `node` is the outer position followed by the `depth` bits. The next stage has
+// that node's two children, and so on, which makes the twiddles of each stage neighbours in the table.
+template <TwoAdicField Stored, Network kNetwork>
 struct TiledPass {
-  using F = typename Field::Inline;
-  static constexpr uint32_t R = tuning_for(sizeof(F)).log_values;
+  using F = typename Stored::Inline;
+  static constexpr uint32_t R = tuning_for<sizeof(F)>().log_values;
   static constexpr uint32_t kValues = 1 << R;
   static constexpr size_t kCost = R * kValues / 2;
-  static constexpr uint32_t kMaxThreads = 1 << (tuning_for(sizeof(F)).max_log_tile - R);
-  static constexpr uint32_t kMinBlocks = sizeof(F) == 4 ? 2 : 4;
+  static constexpr uint32_t kMaxThreads = 1 << (tuning_for<sizeof(F)>().max_log_tile - R);
+  static constexpr uint32_t kMinBlocks = tuning_for<sizeof(F)>().min_blocks;
 
   // What a round's threads would otherwise each work out.
   struct RoundLayout {
@@ -39,7 +56,7 @@ struct TiledPass {
       RoundLayout& layout = layouts[i];
       layout.gap = pass.log_tile_inner + pass.rounds[i].shift;
       for (uint32_t bit = 0; bit < R; ++bit)
-        layout.steps[bit] = tuning_for(sizeof(F)).offset_of(1U << (layout.gap + bit));
+        layout.steps[bit] = tuning_for<sizeof(F)>().offset_of(1U << (layout.gap + bit));
       layout.depth = pass.stages - pass.rounds[i].shift - R;
       layout.is_split = pass.rounds[i].stages == R && pass.first_stage + layout.depth + R <= args.split_stages;
     }
@@ -49,7 +66,7 @@ struct TiledPass {
     const Pass& pass = args.pass;
     return {ceil_div(args.columns << args.log_outers, pow2(pass.log_tile_outer)) << log_inner_tiles,
             1U << (pass.log_tile() - R), pass.round_count,
-            pass.round_count > 1 ? tuning_for(sizeof(F)).shared_bytes(pass.log_tile()) : 0};
+            pass.round_count > 1 ? tuning_for<sizeof(F)>().shared_bytes(pass.log_tile()) : 0};
   }
 
   ZKS_INLINE void operator()(uint32_t phase, uint64_t block, uint32_t thread, std::byte* shared) const {
@@ -104,8 +121,8 @@ struct TiledPass {
   using Place = typename PassArguments<F>::Place;
   using Unit = std::conditional_t<(sizeof(F) > 16), Bytes<16>, F>;
 
-  // The twiddles of a round's top stages, as a binary heap. More would spill registers.
-  static constexpr uint32_t kEarlyStages = sizeof(F) == 32 ? 2 : sizeof(F) == 8 ? 1 : 3;
+  // The twiddles of a round's top stages, as a binary heap.
+  static constexpr uint32_t kEarlyStages = tuning_for<sizeof(F)>().early_stages;
   struct Early {
     F of[1 << kEarlyStages];
   };
@@ -135,8 +152,8 @@ struct TiledPass {
     }
   }
 
-  template <class Visit>
-  ZKS_INLINE void in_memory(const PassSide<F>& side, Place at, uint32_t point, Round round, Visit visit) const {
+  template <class T, class Visit>
+  ZKS_INLINE void in_memory(const PassSide<T>& side, Place at, uint32_t point, Round round, Visit visit) const {
     uint64_t steps[R];
     ZKS_UNROLL
     for (uint32_t bit = 0; bit < R; ++bit) {
@@ -147,11 +164,11 @@ struct TiledPass {
 
   template <class Visit>
   ZKS_INLINE void in_tile(std::byte* shared, uint32_t slot, const RoundLayout& layout, Visit visit) const {
-    constexpr Tuning kTuning = tuning_for(sizeof(F));
+    constexpr Tuning kTuning = tuning_for<sizeof(F)>();
     walk(shared + kTuning.offset_of(slot), layout.steps, [&](uint32_t j, std::byte* address) {
       ZKS_UNROLL
       for (uint32_t part = 0; part < sizeof(F) / sizeof(Unit); ++part) {
-        visit(j, part, reinterpret_cast<Unit*>(address) + part * kTuning.group());
+        visit(j, part, reinterpret_cast<Unit*>(address) + part * kTuning.line());
       }
     });
   }
@@ -166,18 +183,18 @@ struct TiledPass {
   ZKS_INLINE void run_round(F (&values)[kValues], uint64_t node, uint32_t stages, const RoundLayout& layout,
                             const Early& early) const {
     if constexpr (HasSplitForm<F>) {
-      const auto* split = static_cast<const typename F::Split*>(args.split_twiddles);
+      const auto* split = reinterpret_cast<const typename F::Split*>(args.split_twiddles.get());
       // Only a wide product is worth a branch, and only if a whole warp takes it.
       if (layout.is_split && node == 0 && layout.gap >= 5) return run_stages<0, true>(values, 0, R, split, early);
       if (layout.is_split) return run_stages<0, false>(values, node, R, split, early);
     }
     if constexpr (sizeof(F) == 4) {
       // Without branches between these cheap stages, each one's twiddles can load during the one before.
-      if (stages == R) return run_stages<0, false>(values, node, R, args.twiddles, early);
-      if (stages == R - 1) return run_stages<0, false>(values, node, R - 1, args.twiddles, early);
+      if (stages == R) return run_stages<0, false>(values, node, R, args.twiddles.get(), early);
+      if (stages == R - 1) return run_stages<0, false>(values, node, R - 1, args.twiddles.get(), early);
       stages = lesser(stages, R - 2);
     }
-    run_stages<0, false>(values, node, stages, args.twiddles, early);
+    run_stages<0, false>(values, node, stages, args.twiddles.get(), early);
   }
 
   template <uint32_t kStep, bool kStartsWithOne, class Twiddle>
@@ -217,9 +234,9 @@ struct TiledPass {
 };
 
 // A pass too shallow for a round: one thread transforms all the points of one position.
-template <class F, Network kNetwork>
+template <TwoAdicField F, Network kNetwork>
 struct ShallowPass {
-  static constexpr uint32_t kMaxPoints = 1 << (tuning_for(sizeof(F)).log_values - 1);
+  static constexpr uint32_t kMaxPoints = 1 << (tuning_for<sizeof(F)>().log_values - 1);
   static constexpr size_t kCost = kMaxPoints;
 
   PassArguments<F> args;
@@ -250,15 +267,15 @@ struct ShallowPass {
   }
 };
 
-template <class F>
+template <TwoAdicField F>
 struct SplitTwiddles {
   static constexpr size_t kCost = 9;
 
-  const F* twiddles;
-  void* out;
+  ReadView<F> twiddles;
+  WriteView<std::byte> out;
 
   ZKS_HD void operator()(uint64_t i) const {
-    if constexpr (HasSplitForm<F>) store(static_cast<typename F::Split*>(out) + i, load(twiddles + i).as_split());
+    if constexpr (HasSplitForm<F>) store(out + i * sizeof(typename F::Split), load(twiddles + i).as_split());
   }
 };
 

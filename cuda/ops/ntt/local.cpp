@@ -16,10 +16,12 @@ Span optional_scratch(Stream& stream, size_t bytes) {
   }
 }
 
+size_t degree_over(const Domain& wide, const Domain& narrow) { return element_bytes(wide.field) / element_bytes(narrow.field); }
+
 }  // namespace
 
 LocalTransform::LocalTransform(Stream& stream, const Domain& domain, Direction direction, Orders orders)
-    : domain_(domain), direction_(direction) {
+    : domain_(domain.in_smallest_field()), degree_(degree_over(domain, domain_)), direction_(direction) {
   if (orders.input != orders.output) {
     network_ = orders.input == Order::kNatural ? Network::kCooleyTukey : Network::kGentlemanSande;
     reversal_ = Reversal::kNone;
@@ -29,13 +31,15 @@ LocalTransform::LocalTransform(Stream& stream, const Domain& domain, Direction d
     const bool input_fits = (orders.input == Order::kNatural) == (network_ == Network::kCooleyTukey);
     reversal_ = input_fits ? Reversal::kOutput : Reversal::kInput;
   }
-  tables_ = tables_for(stream, domain, direction, network_);
+  twiddles_ = twiddles_for(stream, domain_, direction, network_);
 }
 
-void LocalTransform::run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const {
+void LocalTransform::run(Stream& stream, Batch out, Batch in, Scratch scratch) const {
+  out = out.of_coefficients(degree_);
+  in = in.of_coefficients(degree_);
   const size_t bytes = element_bytes(domain_.field);
   const std::vector<Pass> passes =
-      schedule_on(stream, domain_.field, network_, {domain_.log_size, 0, in.columns, in.width});
+      table_for<NttTable>(domain_.field).schedule(stream, network_, {domain_.log_size, 0, in.columns, in.width});
   if (reversal_ == Reversal::kNone) return run_passes(stream, passes, out, out, in, Reversal::kNone);
 
   // The pass with the last stage can reverse as it goes, if no block overwrites what another has yet to read.
@@ -61,7 +65,7 @@ void LocalTransform::run_passes(Stream& stream, std::span<const Pass> passes, co
     const bool last = &pass == &passes.back();
     const auto read = first && fused == Reversal::kInput ? PassOperand::bit_reversed : PassOperand::in_order;
     const auto write = last && fused == Reversal::kOutput ? PassOperand::bit_reversed : PassOperand::in_order;
-    launch_pass(stream, domain_.field, network_, tables_,
+    table_for<NttTable>(domain_.field).launch_pass(stream, network_, twiddles_,
                 {.pass = pass,
                  .in = read(first ? in : between, pass),
                  .out = write(last ? out : between, pass),
@@ -72,17 +76,20 @@ void LocalTransform::run_passes(Stream& stream, std::span<const Pass> passes, co
 }
 
 LocalExtension::LocalExtension(Stream& stream, const Domain& domain, uint32_t log_blowup, Orders orders)
-    : domain_(domain),
+    : domain_(domain.in_smallest_field()),
+      degree_(degree_over(domain, domain_)),
       log_blowup_(log_blowup),
       output_order_(orders.output),
-      interpolation_(stream, domain.raised(log_blowup).without_shift(), Direction::kInverse,
+      interpolation_(stream, domain_.raised(log_blowup).without_shift(), Direction::kInverse,
                      {orders.input, Order::kNatural}),
-      tables_(tables_for(stream, domain, Direction::kForward, Network::kCooleyTukey)) {}
+      twiddles_(twiddles_for(stream, domain_, Direction::kForward, Network::kCooleyTukey)) {}
 
-void LocalExtension::run(Stream& stream, const Batch& out, const Batch& in) const {
+void LocalExtension::run(Stream& stream, Batch out, Batch in) const {
+  out = out.of_coefficients(degree_);
+  in = in.of_coefficients(degree_);
   interpolation_.run(stream, out, in, Scratch::kNone);
   const Workload work{domain_.log_size, log_blowup_, in.columns, in.width};
-  const std::vector<Pass> passes = schedule_on(stream, domain_.field, Network::kCooleyTukey, work);
+  const std::vector<Pass> passes = table_for<NttTable>(domain_.field).schedule(stream, Network::kCooleyTukey, work);
   for (const Pass& pass : passes) {
     PassJob job{pass, PassOperand::in_order(out, pass), PassOperand::in_order(out, pass), in.columns};
     if (&pass == &passes.front()) {
@@ -90,11 +97,11 @@ void LocalExtension::run(Stream& stream, const Batch& out, const Batch& in) cons
       job.in.outer_stride = 0;
       for (job.log_outers = 0; job.log_outers < log_blowup_; ++job.log_outers) {
         job.first_outer = pow2(job.log_outers);
-        launch_pass(stream, domain_.field, Network::kCooleyTukey, tables_, job);
+        table_for<NttTable>(domain_.field).launch_pass(stream, Network::kCooleyTukey, twiddles_, job);
       }
       job.first_outer = job.log_outers = 0;
     }
-    launch_pass(stream, domain_.field, Network::kCooleyTukey, tables_, job);
+    table_for<NttTable>(domain_.field).launch_pass(stream, Network::kCooleyTukey, twiddles_, job);
   }
   if (output_order_ == Order::kNatural) reverse_rows(stream, element_bytes(domain_.field), out, out, domain_.log_size);
 }

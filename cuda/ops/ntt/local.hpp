@@ -1,10 +1,12 @@
 // Transforms of batches that lie on one device. Constructing one fetches its tables, so running it allocates nothing
 // that it cannot do without. The operands are checked already, and are the same or disjoint.
+//
+// Columns of an extension are transformed as so many columns of its base field, unless the shift lies outside that.
 #pragma once
 
 #include <span>
 
-#include "ops/ntt/pass.hpp"
+#include "ops/ntt/twiddles.hpp"
 
 namespace zks {
 
@@ -20,7 +22,7 @@ class LocalTransform {
  public:
   LocalTransform(Stream& stream, const Domain& domain, Direction direction, Orders orders);
 
-  void run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const;
+  void run(Stream& stream, Batch out, Batch in, Scratch scratch) const;
 
  private:
   // A reversal that the network does not give by itself.
@@ -30,10 +32,12 @@ class LocalTransform {
                   Reversal fused) const;
 
   Domain domain_;
+  // Of the caller's field over that of `domain_`.
+  size_t degree_;
   Direction direction_;
   Network network_;
   Reversal reversal_;
-  Tables tables_;
+  Twiddles twiddles_;
 };
 
 // From values on a subgroup to values on `domain`, which is 2^log_blowup times larger. The coefficients pass through
@@ -42,14 +46,16 @@ class LocalExtension {
  public:
   LocalExtension(Stream& stream, const Domain& domain, uint32_t log_blowup, Orders orders);
 
-  void run(Stream& stream, const Batch& out, const Batch& in) const;
+  void run(Stream& stream, Batch out, Batch in) const;
 
  private:
   Domain domain_;
+  // Of the caller's field over that of `domain_`.
+  size_t degree_;
   uint32_t log_blowup_;
   Order output_order_;
   LocalTransform interpolation_;
-  Tables tables_;
+  Twiddles twiddles_;
 };
 
 }  // namespace zks

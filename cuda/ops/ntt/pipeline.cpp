@@ -5,11 +5,11 @@
 namespace zks {
 namespace {
 
-// Host data moves in groups of columns of about this size: smaller ones overlap sooner, larger ones fill the device.
-constexpr size_t kGroupBytes = 32 << 20;
+// Host data moves in slabs of columns of about this size: smaller ones overlap sooner, larger ones fill the device.
+constexpr size_t kSlabBytes = 32 << 20;
 // The host copies rows shorter than this slowly.
 constexpr size_t kMinRowBytes = 2048;
-// One group each can be uploading, computing and downloading.
+// One slab each can be uploading, computing and downloading.
 constexpr size_t kWorkersPerStream = 3;
 // Less than this is not worth another device.
 constexpr size_t kBytesPerStream = 1 << 20;
@@ -21,7 +21,7 @@ void copy_columns(Stream& stream, const Matrix& to, size_t to_column, const Matr
        {run * to.element_bytes, runs, to.pitch(), from.pitch()});
 }
 
-// Some of the columns. Each worker takes every so-many-th group of them through buffers of its own.
+// Some of the columns. Each worker takes every so-many-th slab of them through buffers of its own.
 class ColumnShare final : public Share {
  public:
   ColumnShare(Stream& stream, const Matrix& out, const Matrix& in, const LocalWork& work, Interval columns)
@@ -29,19 +29,19 @@ class ColumnShare final : public Share {
 
   MemoryNeed need() const override {
     return {&stream().device(), work_.least_table_bytes + bytes_per_column(),
-            work_.least_table_bytes + kWorkersPerStream * wanted_group() * bytes_per_column()};
+            work_.least_table_bytes + kWorkersPerStream * wanted_slab() * bytes_per_column()};
   }
 
   void reserve(size_t room) override {
     // Half is left for the tables, and for the caller's own vectors.
     const size_t most = std::max<size_t>(room / 2 / bytes_per_column(), 1);
-    group_ = std::min(wanted_group(), most);
-    const size_t workers = std::min({kWorkersPerStream, ceil_div(columns_.size, group_), most / group_});
-    planned_bytes_ = workers * group_ * bytes_per_column();
+    slab_ = std::min(wanted_slab(), most);
+    const size_t workers = std::min({kWorkersPerStream, ceil_div(columns_.size, slab_), most / slab_});
+    planned_bytes_ = workers * slab_ * bytes_per_column();
     run_ = work_.prepare(stream());
     while (workers_.size() < workers) {
-      const Span out = Span::allocate(stream(), group_ * column_bytes(out_));
-      workers_.push_back({out, is_in_place() ? out : Span::allocate(stream(), group_ * column_bytes(in_))});
+      const Span out = Span::allocate(stream(), slab_ * column_bytes(out_));
+      workers_.push_back({out, is_in_place() ? out : Span::allocate(stream(), slab_ * column_bytes(in_))});
     }
   }
 
@@ -55,8 +55,8 @@ class ColumnShare final : public Share {
 
   void enqueue() override {
     enqueue_each(workers_.size(), staged_bytes(), [&](size_t worker) {
-      for (size_t done = worker * group_; done < columns_.size; done += workers_.size() * group_) {
-        pass_through(workers_[worker], {columns_.begin + done, std::min(group_, columns_.size - done)});
+      for (size_t done = worker * slab_; done < columns_.size; done += workers_.size() * slab_) {
+        pass_through(workers_[worker], {columns_.begin + done, std::min(slab_, columns_.size - done)});
       }
     });
   }
@@ -71,9 +71,9 @@ class ColumnShare final : public Share {
   bool is_in_place() const { return in_.rows == out_.rows; }
   size_t bytes_per_column() const { return column_bytes(out_) + (is_in_place() ? 0 : column_bytes(in_)); }
 
-  size_t wanted_group() const {
+  size_t wanted_slab() const {
     const size_t for_long_rows = in_.major == Major::kRow ? kMinRowBytes / in_.element_bytes : 1;
-    return std::min(std::max(ceil_div(kGroupBytes, column_bytes(out_)), for_long_rows), columns_.size);
+    return std::min(std::max(ceil_div(kSlabBytes, column_bytes(out_)), for_long_rows), columns_.size);
   }
 
   void pass_through(const Buffers& buffers, Interval columns) const {
@@ -88,7 +88,7 @@ class ColumnShare final : public Share {
   const Matrix& in_;
   const LocalWork& work_;
   Interval columns_;
-  size_t group_ = 0;
+  size_t slab_ = 0;
   size_t planned_bytes_ = 0;
   LocalWork::Run run_;
   std::vector<Buffers> workers_;

@@ -1,4 +1,4 @@
-// Takes a batch that lies on the host through the devices, in groups of columns, with uploads, kernels and downloads
+// Takes a batch that lies on the host through the devices, in slabs of columns, with uploads, kernels and downloads
 // overlapping.
 #pragma once
 

@@ -25,22 +25,37 @@ struct Tuning {
   // A pass with a stride reads runs of at least this many elements.
   uint32_t min_log_run;
   uint32_t element_bytes;
+  // So many blocks share a multiprocessor, which bounds a thread's registers.
+  uint32_t min_blocks;
+  // The twiddles of so many of a round's top stages load before its values. More would spill registers.
+  uint32_t early_stages;
 
-  // A tile lies in shared memory in units of up to 16 bytes. A group of elements has 128 bytes of their first units, as
-  // many of their second, and one unit of padding.
+  // A tile lies in shared memory in units of up to 16 bytes. A line of elements has 128 bytes of their first units, as
+  // many of their second, and one unit of padding, which keeps the threads of a strided round in different banks. With
+  // 32-byte elements a to p, whose units are a0, a1 and so on:
+  //
+  //   a0 b0 .. h0  a1 b1 .. h1  --  i0 j0 .. p0  i1 j1 .. p1  --
   ZKS_INLINE constexpr uint32_t unit_bytes() const { return lesser(element_bytes, 16U); }
-  ZKS_INLINE constexpr uint32_t group() const { return 128 / unit_bytes(); }
+  ZKS_INLINE constexpr uint32_t line() const { return 128 / unit_bytes(); }
   ZKS_INLINE constexpr uint32_t offset_of(uint32_t index) const {
-    return index * unit_bytes() + index / group() * (group() * element_bytes - 128 + unit_bytes());
+    return index * unit_bytes() + index / line() * (line() * element_bytes - 128 + unit_bytes());
   }
   ZKS_INLINE constexpr uint32_t shared_bytes(uint32_t log_tile) const { return offset_of(1U << log_tile); }
 };
 
-ZKS_INLINE constexpr Tuning tuning_for(uint32_t element_bytes) {
-  if (element_bytes == 4) return {5, 14, 12, 4, element_bytes};
-  if (element_bytes == 8) return {4, 12, 11, 2, element_bytes};
-  // Wide fields are bound by the multiplier, so another pass costs them less than the barriers of a larger tile.
-  return {2, 9, 9, 2, element_bytes};
+// By the size of an element. One that nobody has tuned does not compile. Measured on sm_90, and used on every card.
+template <size_t kElementBytes>
+ZKS_INLINE constexpr Tuning tuning_for() {
+  static_assert(kElementBytes == 4 || kElementBytes == 8 || kElementBytes == 16 || kElementBytes == 32);
+  if (kElementBytes == 4) {
+    return {.log_values = 5, .max_log_tile = 14, .preferred_log_tile = 12, .min_log_run = 4, .element_bytes = 4, .min_blocks = 2, .early_stages = 3};
+  }
+  if (kElementBytes == 8) {
+    return {.log_values = 4, .max_log_tile = 12, .preferred_log_tile = 11, .min_log_run = 2, .element_bytes = 8, .min_blocks = 4, .early_stages = 1};
+  }
+  // Wide fields and extensions are bound by the multiplier, so another pass costs them less than the barriers of a larger
+  // tile.
+  return {.log_values = 2, .max_log_tile = 9, .preferred_log_tile = 9, .min_log_run = 2, .element_bytes = kElementBytes, .min_blocks = 4, .early_stages = 2};
 }
 
 // A thread holds the points that differ in bits [shift, shift + log_values), and runs the stages of the lowest `stages`

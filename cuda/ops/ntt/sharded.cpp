@@ -56,7 +56,7 @@ ShardSteps::ShardSteps(Stream& stream, const ShardedPlan& plan, size_t shard)
       log_shards_(checked_log_shards(plan, shard)),
       element_bytes_(element_bytes(plan.domain.field)),
       within_(stream, plan.domain.raised(log_shards_), plan.direction, orders_for(plan.direction)),
-      across_(tables_for(stream, plan.domain.coset(log_shards_, reverse_bits(shard, log_shards_)), plan.direction,
+      across_(twiddles_for(stream, plan.domain.coset(log_shards_, reverse_bits(shard, log_shards_)), plan.direction,
                          network_for(plan.direction))) {}
 
 ShardSteps::Kind ShardSteps::kind(size_t step) const {
@@ -95,12 +95,12 @@ void ShardSteps::across_shards(const Span& out, const Span& in) const {
       reverse_rows(*stream_, element_bytes_, evaluations, evaluations, log_length);
   };
   const std::vector<Pass> passes =
-      schedule_on(*stream_, plan_.domain.field, network, {log_length, log_length - log_shards_, 1, 1});
+      table_for<NttTable>(plan_.domain.field).schedule(*stream_, network, {log_length, log_length - log_shards_, 1, 1});
   if (passes.size() != 1) fail(Status::kInternal, plan_.shards, " shards took several passes to combine");
   const PassOperand exchanged{forward ? in : out, 0, 1, plan_.shard_length() / plan_.shards};
   const PassOperand interleaved = PassOperand::in_order(evaluations, passes[0]);
   if (!forward) reverse_if_natural();
-  launch_pass(*stream_, plan_.domain.field, network, across_,
+  table_for<NttTable>(plan_.domain.field).launch_pass(*stream_, network, across_,
               {.pass = passes[0],
                .in = forward ? exchanged : interleaved,
                .out = forward ? interleaved : exchanged,

@@ -1,4 +1,5 @@
-// One transform whose data is divided over g devices, g a power of two with g^2 <= n.
+// One transform whose data is divided over g devices, g a power of two with g^2 <= n. It is the four-step
+// transform (Bailey, 1990), with the twiddles of its second step folded into those of its last.
 //
 // With cyclic coefficients, all stages but the last log g stay within a shard. One all-to-all then brings together the
 // points of those last stages, which leaves the evaluations consecutive and in bit-reversed order. Consecutive
@@ -50,7 +51,7 @@ class ShardSteps {
   uint32_t log_shards_;
   size_t element_bytes_;
   LocalTransform within_;
-  Tables across_;
+  Twiddles across_;
 };
 
 // One step alone, as ShardSteps::run.

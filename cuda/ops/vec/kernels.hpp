@@ -2,26 +2,21 @@
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
 #include "math/field/power.hpp"
+#include "ops/vec/pointwise.hpp"
 
 namespace zks {
 
-enum class Pointwise : uint8_t { kAdd, kSubtract, kMultiply, kScale, kMulSubScale, kToMontgomery, kFromMontgomery };
-
-constexpr int input_count(Pointwise op) {
-  if (op == Pointwise::kMulSubScale) return 3;
-  return op <= Pointwise::kMultiply ? 2 : 1;
-}
-
 // A thread handles 16 bytes or one element, `threads` apart, and loads them all before it stores.
-template <class F>
+template <ElementField F>
 struct MapElements {
   static constexpr int kPerThread = sizeof(F) < 16 ? 16 / sizeof(F) : 1;
   static constexpr size_t kCost = kPerThread;
   static constexpr uint32_t kMaxThreads = 256;
 
-  F* out;
-  const F* in[3];
+  WriteView<F> out;
+  ReadView<F> in[3];
   F factor;
   uint64_t count;
   uint64_t threads;
@@ -56,23 +51,41 @@ struct MapElements {
       case Pointwise::kMulSubScale:
         return (a * b - c.canonical()) * factor;
       case Pointwise::kToMontgomery:
-        return F::from_plain(a.value);
+        return F::from_plain(reinterpret<typename F::Int>(a));
       default:
-        return {a.to_plain()};
+        return reinterpret<F>(a.to_plain());
     }
+  }
+};
+
+// A thread multiplies one element by one of F's prime subfield. With a stride of zero, all take the first element.
+template <ElementField F>
+struct MultiplyMixed {
+  static constexpr size_t kCost = 4;
+  static constexpr uint32_t kMaxThreads = 256;
+
+  WriteView<F> out;
+  ReadView<F> extension;
+  uint64_t stride;
+  // Stands in for a null `extension`.
+  F constant;
+  ReadView<PrimeSubfield<F>> base;
+
+  ZKS_HD void operator()(uint64_t i) const {
+    store(out + i, (extension != nullptr ? load(extension + i * stride) : constant) * load(base + i));
   }
 };
 
 // out[i] = in[i] * start * (the factors of the bits set in i), where a null `in` counts as ones. Powers in either order
 // and twiddles all have this form. A thread handles the indexes that share its low bits.
-template <class F>
+template <ElementField F>
 struct MultiplyByBitFactors {
   static constexpr uint32_t kHighBits = 4;
   static constexpr uint32_t kMaxBits = 48;
   static constexpr size_t kCost = 48;
 
-  F* out;
-  const F* in;
+  WriteView<F> out;
+  ReadView<F> in;
   uint64_t count;
   uint32_t low_bits;
   F low_factors[kMaxBits - kHighBits];
@@ -80,7 +93,7 @@ struct MultiplyByBitFactors {
   F high_products[1 << kHighBits];
 
   // `factors` has one value for each bit of the largest index.
-  MultiplyByBitFactors(F* out, const F* in, uint64_t count, F start, const F* factors)
+  MultiplyByBitFactors(WriteView<F> out, ReadView<F> in, uint64_t count, F start, const F* factors)
       : out(out), in(in), count(count), low_bits(std::max(ceil_log2(count), kHighBits) - kHighBits) {
     std::copy_n(factors, low_bits, low_factors);
     high_products[0] = start;
@@ -105,14 +118,14 @@ struct MultiplyByBitFactors {
 };
 
 // A thread inverts up to kPerThread elements, `threads` apart, with one exponentiation.
-template <class F>
+template <ElementField F>
 struct InvertElements {
   // More elements share the exponentiation, and leave fewer threads.
   static constexpr int kPerThread = sizeof(F) < 32 ? 16 : 64;
   static constexpr size_t kCost = 3 * kPerThread + 12 * sizeof(F);
 
-  F* out;
-  const F* in;
+  WriteView<F> out;
+  ReadView<F> in;
   uint64_t count;
   uint64_t threads;
 
@@ -137,16 +150,16 @@ struct InvertElements {
 
 // A thread runs Horner's rule down one chunk of coefficients. Going up the levels it leaves the chunk's value in
 // `chunks`; coming down it starts from the value of all later chunks, and stores the quotient.
-template <class F>
+template <ElementField F>
 struct HornerChunks {
   static constexpr uint64_t kChunk = 32;
   static constexpr size_t kCost = kChunk;
 
-  const F* coefficients;
+  ReadView<F> coefficients;
   uint64_t count;
   F point;
-  F* chunks;
-  F* quotient;
+  WriteView<F> chunks;
+  WriteView<F> quotient;
 
   ZKS_HD void operator()(uint64_t chunk) const {
     F value = quotient != nullptr && chunks != nullptr ? load(chunks + chunk) : F::zero();

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "runtime/memory/operation.hpp"
+#include "launch/op.hpp"
 #include "ops/vec/permute_kernels.hpp"
 
 namespace zks {
@@ -12,6 +12,7 @@ template <class Visitor>
 void visit_size(size_t element_bytes, Visitor visitor) {
   if (element_bytes == 4) return visitor.template operator()<Bytes<4>>();
   if (element_bytes == 8) return visitor.template operator()<Bytes<8>>();
+  if (element_bytes == 16) return visitor.template operator()<Bytes<16>>();
   if (element_bytes == 32) return visitor.template operator()<Bytes<32>>();
   fail(Status::kInternal, "no kernel moves elements of ", element_bytes, " bytes");
 }
@@ -36,15 +37,16 @@ uint32_t checked_log2(size_t length, const char* name) {
 
 void reverse_rows(Stream& stream, size_t element_bytes, const Batch& out, const Batch& in, uint32_t log_rows) {
   visit_size(element_bytes, [&]<class T>() {
-    const ReverseRows<T> rows{out.span.as<T>(), in.span.as<T>(), out.stride, in.stride, in.width, log_rows};
-    launch(stream, {reads(in.span), writes(out.span)}, length_for(out.span.size()),
-           [rows, columns = in.columns](Launch on) {
-             constexpr uint32_t kTileBits = 2 * Tile<T>::kLogSide;
-             if (rows.width > 1 || rows.log_rows < kTileBits)
-               return for_each(on, columns * rows.width << rows.log_rows, rows);
-             const ReverseTiles<T> tiles{rows.out, rows.in, rows.out_stride, rows.in_stride, rows.log_rows - kTileBits};
-             for_each_block(on, tiles.grid(columns), tiles);
-           });
+    Op op(stream, length_for(out.span.size()));
+    const WriteView<T> to = op.write<T>(out.span);
+    const ReadView<T> from = op.read<T>(in.span);
+    constexpr uint32_t kTileBits = 2 * Tile<T>::kLogSide;
+    if (in.width > 1 || log_rows < kTileBits) {
+      return op.for_each(in.columns * in.width << log_rows,
+                         ReverseRows<T>{to, from, out.stride, in.stride, in.width, log_rows});
+    }
+    const ReverseTiles<T> kernel{to, from, out.stride, in.stride, log_rows - kTileBits};
+    op.for_each_block(kernel.grid(in.columns), kernel);
   });
 }
 
@@ -62,9 +64,9 @@ void transpose(Stream& stream, size_t element_bytes, const Span& out, const Span
   const size_t rows = check_matrices(stream, element_bytes, out, in, width);
   check_disjoint(out, "output", in, "input");
   visit_size(element_bytes, [&]<class T>() {
-    const Transpose<T> kernel{out.as<T>(), in.as<T>(), rows, width};
-    launch(stream, {reads(in), writes(out)}, length_for(out.size()),
-           [kernel](Launch on) { for_each_block(on, kernel.grid(), kernel); });
+    Op op(stream, length_for(out.size()));
+    const Transpose<T> kernel{op.write<T>(out), op.read<T>(in), rows, width};
+    op.for_each_block(kernel.grid(), kernel);
   });
 }
 

@@ -14,6 +14,9 @@ struct Batch {
   size_t columns = 1;
   size_t stride = 0;
   size_t width = 1;
+
+  // A batch of extension elements as one of their coefficients, which makes its rows wider.
+  Batch of_coefficients(size_t degree) const { return {span, columns, stride * degree, width * degree}; }
 };
 
 uint32_t checked_log2(size_t length, const char* name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/executor.hpp"
+#include "launch/view.hpp"
 
 namespace zks {
 
@@ -26,8 +27,8 @@ struct Transpose {
   static constexpr uint32_t kMaxThreads = Tile<T>::kThreads;
   static constexpr uint32_t kSide = Tile<T>::kSide;
 
-  T* out;
-  const T* in;
+  WriteView<T> out;
+  ReadView<T> in;
   uint64_t rows;
   uint64_t columns;
 
@@ -56,8 +57,8 @@ struct ReverseTiles {
   static constexpr uint32_t kLogSide = Tile<T>::kLogSide;
   static constexpr uint32_t kSide = Tile<T>::kSide;
 
-  T* out;
-  const T* in;
+  WriteView<T> out;
+  ReadView<T> in;
   uint64_t out_stride;
   uint64_t in_stride;
   uint32_t middle_bits;
@@ -90,8 +91,8 @@ template <class T>
 struct ReverseRows {
   static constexpr size_t kCost = 1;
 
-  T* out;
-  const T* in;
+  WriteView<T> out;
+  ReadView<T> in;
   uint64_t out_stride;
   uint64_t in_stride;
   uint64_t width;

@@ -2,9 +2,9 @@
 // usable on the stream's device. An output may be one of the inputs, but may not overlap one partly.
 #pragma once
 
-#include "runtime/dispatch.hpp"
 #include "runtime/memory/span.hpp"
-#include "ops/vec/kernels.hpp"
+#include "catalog/catalog.hpp"
+#include "ops/vec/pointwise.hpp"
 #include "ops/vec/permute.hpp"
 
 namespace zks {
@@ -12,6 +12,10 @@ namespace zks {
 // The inputs that `op` does not take are empty; `factor` is for those that scale.
 void map_elements(Stream& stream, FieldId field, Pointwise op, const Span& out, const Span& a, const Span& b = {},
                   const Span& c = {}, const Element& factor = {});
+
+// out[i] = extension[i] * base[i], where `base` is of the field's prime subfield. `extension` may also be one element
+// for all, in any memory.
+void multiply_mixed(Stream& stream, FieldId field, const Span& out, const Span& extension, const Span& base);
 
 // out[i] = in[i] * start * base^i, with i read in `order`.
 void multiply_by_powers(Stream& stream, FieldId field, const Span& out, const Span& in, const Element& start,

@@ -2,12 +2,11 @@
 
 namespace zks {
 
-ForeignWork::ForeignWork(Stream& stream, std::vector<std::pair<Span, Mode>> declared)
-    : stream_(stream.shared_from_this()), declared_(std::move(declared)) {
+ForeignWork::ForeignWork(Stream& stream, std::vector<Access> accesses)
+    : stream_(stream.shared_from_this()), accesses_(std::move(accesses)) {
   if (stream.is_rehearsed()) fail(Status::kUnsupported, "a caller's own work cannot be part of a dry run");
-  for (const auto& [span, mode] : declared_) {
-    if (reach(stream.device(), span) != Reach::kPeer) check_kernel_operand(stream, span, 1, "an access");
-    accesses_.push_back({span, mode});
+  for (const Access& access : accesses_) {
+    if (reach(stream.device(), access.span) != Reach::kPeer) check_kernel_operand(stream, access.span, 1, "an access");
   }
   acquire(stream, accesses_, Length::kLong);
   stream.driver().begin_foreign_work(stream.ref());

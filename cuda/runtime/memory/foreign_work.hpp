@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thread>
-#include <utility>
 #include <vector>
 
 #include "runtime/memory/operation.hpp"
@@ -12,7 +11,7 @@ namespace zks {
 // Making it orders the stream after conflicting work, and destroying it records the accesses.
 class ForeignWork {
  public:
-  ForeignWork(Stream& stream, std::vector<std::pair<Span, Mode>> declared);
+  ForeignWork(Stream& stream, std::vector<Access> accesses);
   ForeignWork(const ForeignWork&) = delete;
   ForeignWork& operator=(const ForeignWork&) = delete;
   ~ForeignWork();
@@ -22,7 +21,6 @@ class ForeignWork {
 
  private:
   std::shared_ptr<Stream> stream_;
-  std::vector<std::pair<Span, Mode>> declared_;
   std::vector<Access> accesses_;
   std::thread::id thread_ = std::this_thread::get_id();
 };

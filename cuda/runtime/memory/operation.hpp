@@ -8,9 +8,8 @@
 
 namespace zks {
 
-// Borrows the span, so it lives no longer than the call that takes it.
 struct Access {
-  const Span& span;
+  Span span;
   Mode mode;
   Stride stride{};
 
@@ -48,14 +47,6 @@ void ordered(Stream& stream, std::span<const Access> accesses, Length length, En
 template <class Enqueue>
 void ordered(Stream& stream, std::initializer_list<Access> accesses, Length length, Enqueue enqueue) {
   ordered(stream, std::span(accesses), length, std::move(enqueue));
-}
-
-// Runs body(Launch) as Driver::launch does. It must capture addresses by value, and no Span.
-template <class Body>
-void launch(Stream& stream, std::initializer_list<Access> accesses, Length length, Body body) {
-  ordered(stream, accesses, length, [&] {
-    stream.driver().launch(stream.ref(), [body = std::move(body), info = stream.launch_info()] { body(info); });
-  });
 }
 
 }  // namespace zks

@@ -33,10 +33,6 @@ class Span {
   }
 
   std::byte* address() const { return address_; }
-  template <class T>
-  T* as() const {
-    return reinterpret_cast<T*>(address_);
-  }
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   bool is_pageable() const { return !empty() && !allocation_; }

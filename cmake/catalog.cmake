@@ -1,0 +1,83 @@
+# Reads cuda/catalog/catalog.toml, and gives each of its sections an option.
+#
+# It leaves the ids of the types that this build has in the lists `fields`, `transform_fields` and `groups`. For each id,
+# type_ID is the C++ type, header_ID its file, and checks_ID what the catalog says of it, as a C++ condition.
+
+set(catalog_file ${PROJECT_SOURCE_DIR}/cuda/catalog/catalog.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog_file})
+
+# A section's values become the variables SECTION.KEY.
+set(sections)
+file(STRINGS ${catalog_file} lines REGEX "^[[a-z]")
+foreach(line IN LISTS lines)
+  if(line MATCHES "^\\[(.+)\\]$")
+    set(section ${CMAKE_MATCH_1})
+    list(APPEND sections ${section})
+  elseif(line MATCHES "^([a-z0-9_]+) = \"?([^\"]+)\"?$")
+    set(${section}.${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")
+  else()
+    message(FATAL_ERROR "${catalog_file} has the line '${line}', which is no [section] and no key = value")
+  endif()
+endforeach()
+
+set(fields)
+set(transform_fields)
+set(groups)
+set(field_entries "")
+set(group_entries "")
+
+# Both take the rest from `section`, and list even a type that is not built.
+macro(add_field id name type degree is_built)
+  math(EXPR bytes "${${section}.element_bytes} * ${degree}")
+  string(APPEND field_entries "    {FieldId{${id}}, \"${name}\", ${is_built}, ${bytes}, ${${section}.two_adicity}, "
+    "${${section}.transform}, FieldId{${${section}.field}}, ${degree}},\n")
+  set(type_${id} ${type})
+  set(header_${id} ${${section}.header})
+  set(checks_${id} "sizeof(Type) == ${bytes} && Type::Params::kTwoAdicity == ${${section}.two_adicity}")
+  if(${is_built})
+    list(APPEND fields ${id})
+    if(${section}.transform)
+      list(APPEND transform_fields ${id})
+    endif()
+  endif()
+endmacro()
+
+macro(add_group id group coordinates is_built)
+  math(EXPR bytes "${${section}.coordinate_bytes} * ${coordinates}")
+  string(APPEND group_entries
+    "    {GroupId{${id}}, \"${section} ${group}\", ${is_built}, ${bytes}, FieldId{${${section}.field}}},\n")
+  set(type_${id} ${identifier}::${group})
+  set(header_${id} ${${section}.header})
+  set(checks_${id} "sizeof(AffineOf<Type>) == ${bytes}")
+  if(${is_built})
+    list(APPEND groups ${id})
+  endif()
+endmacro()
+
+foreach(section ${sections})
+  string(MAKE_C_IDENTIFIER ${section} identifier)
+  string(TOUPPER ZKSTREAMS_${identifier} option)
+  option(${option} "${${section}.about}" ${ZKSTREAMS_ALL})
+  set(is_built false)
+  set(has_extension false)
+  if(${option})
+    set(is_built true)
+    if(ZKSTREAMS_EXTENSIONS)
+      set(has_extension true)
+    endif()
+  endif()
+
+  if(DEFINED ${section}.g1)
+    add_field(${${section}.field} ${section} ${identifier}::Fr 1 ${is_built})
+    add_group(${${section}.g1} G1 2 ${is_built})
+  else()
+    add_field(${${section}.field} ${section} ${${section}.type} 1 ${is_built})
+  endif()
+  if(DEFINED ${section}.g2)
+    add_group(${${section}.g2} G2 4 ${is_built})
+  endif()
+  if(DEFINED ${section}.extension)
+    set(degree ${${section}.degree})
+    add_field(${${section}.extension} "${section} extension" ${${section}.type}Ext${degree} ${degree} ${has_extension})
+  endif()
+endforeach()

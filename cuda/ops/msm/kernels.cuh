@@ -1,0 +1,18 @@
+// The kernels of the group `Type`.
+#include "driver/executor.cuh"
+#include "ops/msm/affine_kernel.hpp"
+#include "ops/msm/point_kernels.hpp"
+#include "ops/msm/reduce_kernels.hpp"
+
+ZKS_FOR_EACH_KERNEL(zks::Recode<Type>);
+ZKS_FOR_EACH_KERNEL(zks::SumPieces<Type>);
+ZKS_FOR_EACH_KERNEL(zks::SumPiecesAffine<Type>);
+ZKS_FOR_EACH_KERNEL(zks::MergeSlots<Type>);
+ZKS_FOR_EACH_KERNEL(zks::FoldBuckets<Type>);
+ZKS_BLOCK_KERNEL(zks::FoldInQuads<Type>);
+ZKS_BLOCK_KERNEL(zks::WeighUnits<Type>);
+ZKS_FOR_EACH_KERNEL(zks::JoinWindows<Type>);
+ZKS_FOR_EACH_KERNEL(zks::MakePoints<Type, zks::Doubled<Type>>);
+ZKS_FOR_EACH_KERNEL(zks::MakePoints<Type, zks::DigitMultiples<Type>>);
+ZKS_FOR_EACH_KERNEL(zks::MakePoints<Type, zks::FixedBaseMultiples<Type>>);
+ZKS_FOR_EACH_KERNEL(zks::FindFaults<Type>);

@@ -1,0 +1,178 @@
+#pragma once
+
+#include "launch/op.hpp"
+#include "ops/msm/affine_kernel.hpp"
+#include "ops/msm/point_kernels.hpp"
+#include "ops/msm/reduce_kernels.hpp"
+#include "ops/msm/table.hpp"
+#include "runtime/transfer/transfer.hpp"
+
+namespace zks {
+
+inline Arrangement arrangement_of(const MsmPlan& plan, WriteView<std::byte> scratch, const Chunk& chunk) {
+  const auto narrow = [](size_t value) { return static_cast<uint32_t>(value); };
+  const ScratchLayout& layout = plan.scratch;
+  return {.windows = plan.windows,
+          .cutting = {plan.wanted_pieces, narrow(plan.buckets(chunk.msms)), chunk.buckets},
+          .msms = narrow(chunk.msms),
+          .length = narrow(chunk.length),
+          .tile = plan.sort_tile,
+          .fine_bits = plan.fine_bits,
+          .msm_stride = narrow(chunk.msm_stride),
+          .row_stride = narrow(chunk.row_stride),
+          .entries = scratch.at<uint32_t>(layout.entries),
+          .pieces = scratch.at<Piece>(layout.pieces),
+          .merges = scratch.at<Merge>(layout.merges),
+          .totals = scratch.at<Totals>(layout.counters),
+          .binned_entries = scratch.at<uint32_t>(layout.binned_entries),
+          .binned_buckets = scratch.at<uint16_t>(layout.binned_buckets),
+          .counters = scratch.at<uint32_t>(layout.counters)};
+}
+
+template <CurveGroup G>
+class TypedMsmTable final : public MsmTable {
+  using Point = XyzzOf<G>;
+  // The same layouts, with their products inline.
+  using HotPoint = typename HotLoop<G>::Point;
+  using HotAffine = Affine<typename HotLoop<G>::F>;
+
+ public:
+  // Two operations, so that the next scalars can arrive while these are being added.
+  void accumulate(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) const override {
+    recode(stream, plan, scratch, chunk);
+    fill_buckets(stream, plan, scratch, chunk);
+  }
+
+  void reduce(Stream& stream, const MsmPlan& plan, const Span& scratch, size_t msms, const Span& results) const override {
+    Op op(stream, Length::kShort);
+    const WriteView<std::byte> memory = op.write(scratch);
+    const WriteView<Point> out = op.write<Point>(results);
+    const WriteView<Point> buckets = memory.at<Point>(plan.scratch.sums);
+    const WriteView<Point> unit_sums = plan.joins_on_device ? memory.at<Point>(plan.scratch.unit_sums) : out;
+    const WeighUnits<G> weigh{buckets, unit_sums, plan.windows};
+    const JoinWindows<G> join{unit_sums, out, plan.windows, plan.joins_on_device ? msms : 0};
+    op.run([buckets, weigh, join, units = msms * plan.windows.units(), max_quads = plan.max_quads](Launch on) {
+      fold_units(on, buckets, units, weigh.windows.log_unit(), max_quads);
+      for_each_block(on, weigh.grid(units), weigh);
+      for_each(on, join.threads(), join);
+    });
+  }
+
+  void finish(std::span<const Contribution> contributions, const Span& out) const override {
+    std::vector<Point> sums(out.size() / sizeof(AffineOf<G>), Point::infinity());
+    for (const Contribution& part : contributions) {
+      const auto* points = reinterpret_cast<const Point*>(part.results.data());
+      parallel_ranges(part.msms, part.joined ? 14 : kQuadLanes * JoinWindows<G>::kCost, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+          sums[part.first_msm + i].add(part.joined ? load(points + i)
+                                                   : joined(points + i * part.windows.units(), part.windows));
+        }
+      });
+    }
+    std::vector<typename G::Coordinate> prefix(sums.size());
+    to_affine(sums.data(), prefix.data(), sums.size(),
+              [&](size_t i, const AffineOf<G>& point) { store(out.address() + i * sizeof(point), point); });
+  }
+
+  void double_points(Stream& stream, const Span& out, const Span& in, uint32_t doublings) const override {
+    Op op(stream, Length::kLong);
+    make_points(op, out, Doubled<G>{op.read<AffineOf<G>>(in), doublings});
+  }
+
+  // The chain of doublings is serial, so the host runs it.
+  void tabulate(Stream& stream, const Span& table, const Span& powers, const void* base) const override {
+    constexpr size_t kWindows = FixedBaseTable::kWindows;
+    std::array<Point, kWindows> chain;
+    auto power = Point::from(load<AffineOf<G>>(base));
+    for (Point& link : chain) {
+      link = power;
+      for (uint32_t i = 0; i < FixedBaseTable::kBits; ++i) power = power.doubled();
+    }
+    std::array<typename G::Coordinate, kWindows> prefix;
+    std::array<AffineOf<G>, kWindows> affine;
+    to_affine(chain.data(), prefix.data(), kWindows, [&](size_t i, const AffineOf<G>& point) { affine[i] = point; });
+    copy(stream, powers, Span::pageable(affine.data(), sizeof(affine)));
+    Op op(stream, Length::kLong);
+    make_points(op, table, DigitMultiples<G>{{}, op.read<AffineOf<G>>(powers)});
+  }
+
+  void multiply_tabulated(Stream& stream, const Span& out, const Span& table, const Span& scalars,
+                          ScalarForm form) const override {
+    Op op(stream, Length::kLong);
+    make_points(op, out, FixedBaseMultiples<G>{{}, op.read<AffineOf<G>>(table), op.read<U256>(scalars), form});
+  }
+
+  void find_faults(Stream& stream, const Span& first_fault, const Span& points) const override {
+    Op op(stream, Length::kLong);
+    op.for_each(points.size() / sizeof(AffineOf<G>), FindFaults<G>{.points = op.read<AffineOf<G>>(points),
+                                                                   .b = curve_constant(generator<G>()),
+                                                                   .first_fault = op.write<uint64_t>(first_fault)});
+  }
+
+ private:
+  static void recode(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) {
+    Op op(stream, Length::kLong);
+    op.for_each(chunk.length * chunk.msms, Recode<G>{.scalars = op.read<U256>(chunk.scalars),
+                                                     .digits = op.write(scratch).at<uint32_t>(plan.scratch.entries),
+                                                     .windows = plan.windows,
+                                                     .length = static_cast<uint32_t>(chunk.length),
+                                                     .form = chunk.form});
+  }
+
+  static void fill_buckets(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) {
+    Op op(stream, Length::kLong);
+    const WriteView<std::byte> memory = op.write(scratch);
+    const ReadView<HotAffine> points = op.read<HotAffine>(chunk.points);
+    const Arrangement job = arrangement_of(plan, memory, chunk);
+    const WriteView<HotPoint> sums = memory.at<HotPoint>(plan.scratch.sums);
+    const WriteView<HotPoint> slots = sums.template at<HotPoint>(job.cutting.bucket_count * sizeof(HotPoint));
+    const SumPieces<G> sum{{}, points, job.entries, job.pieces, job.totals, sums};
+    const SumPiecesAffine<G> affine{
+        {}, points, job.entries, job.pieces, job.totals, sums, memory.at<HotAffine>(plan.scratch.binned_entries), plan.affine_threads};
+    const MergeSlots<G> merge{{}, job.merges, job.totals, sums, slots};
+    op.run([job, sum, affine, merge, max_slots = plan.max_slots](Launch on) {
+      arrange(on, job);
+      // A GPU must launch for the most there can be; the host can read the counts.
+      const Totals counts = on.backend == Backend::kCpu ? *job.totals
+                                                        : Totals{.pieces = static_cast<uint32_t>(job.cutting.bucket_count + max_slots),
+                                                                 .slots = static_cast<uint32_t>(max_slots)};
+      if (affine.threads != 0) {
+        for_each(on, affine.threads, affine);
+      } else {
+        for_each(on, counts.pieces, sum);
+      }
+      for_each(on, counts.slots / 2, merge);
+    });
+  }
+
+  static void fold_units(Launch on, WriteView<Point> buckets, size_t units, uint32_t log_unit, size_t max_quads) {
+    FoldStep fold{log_unit, 1};
+    for (; fold.step <= log_unit && units * fold.additions() > max_quads; ++fold.step) {
+      for_each(on, units * fold.additions(), FoldBuckets<G>{{}, buckets.template at<HotPoint>(), fold});
+    }
+    while (fold.step <= log_unit) {
+      const FoldInQuads<G> kernel{buckets, fold};
+      for_each_block(on, kernel.grid(units), kernel);
+      fold.step += kernel.grid(units).phases;
+    }
+  }
+
+  static Point joined(const Point* unit_sums, const Windows& windows) {
+  Point sum = Point::infinity();
+  join_windows(
+      windows,
+      [&] {
+        if (!sum.is_infinity()) sum = sum.doubled();
+      },
+      [&](uint32_t unit) { sum.add(load(unit_sums + unit)); });
+  return sum;
+}
+
+  template <class Maker>
+  static void make_points(Op& op, const Span& out, const Maker& maker) {
+    const MakePoints<G, Maker> kernel{maker, op.write<AffineOf<G>>(out), out.size() / sizeof(AffineOf<G>)};
+    op.for_each(kernel.threads(), kernel);
+  }
+};
+
+}  // namespace zks
