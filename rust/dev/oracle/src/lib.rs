@@ -1,5 +1,6 @@
 //! arkworks and Plonky3 as the independent reference of the tests: a Rust interface, and a few C functions for
-//! GoogleTest. Fields and groups have the ids and the stored forms of `zkstreams.h`; ids 11 to 13 are the base fields.
+//! GoogleTest. Fields and groups have the ids and the stored forms of `zkstreams.h`. As a field, the id of a G1 stands
+//! for its base field. A type that is missing here makes its tests panic.
 
 mod reference;
 
@@ -10,6 +11,7 @@ use ark_ec::scalar_mul::ScalarMul;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{CurveGroup, PrimeGroup, VariableBaseMSM};
 use ark_ff::PrimeField;
+use p3_field::extension::BinomialExtensionField;
 pub use reference::*;
 
 macro_rules! by_id {
@@ -28,15 +30,21 @@ macro_rules! by_field {
     ($id:expr, $alias:ident, $body:expr) => {
         by_id!($id, $alias, $body, 1 => ark_bn254::Fr, 2 => ark_bls12_381::Fr, 3 => ark_bls12_377::Fr,
             4 => p3_goldilocks::Goldilocks, 5 => p3_baby_bear::BabyBear, 6 => p3_koala_bear::KoalaBear,
-            11 => ark_bn254::Fq, 12 => ark_bls12_381::Fq, 13 => ark_bls12_377::Fq)
+            7 => ark_pallas::Fr, 8 => ark_vesta::Fr, 9 => ark_grumpkin::Fr,
+            54 => BinomialExtensionField<p3_goldilocks::Goldilocks, 2>,
+            55 => BinomialExtensionField<p3_baby_bear::BabyBear, 4>,
+            56 => BinomialExtensionField<p3_koala_bear::KoalaBear, 4>,
+            101 => ark_bn254::Fq, 103 => ark_bls12_381::Fq, 105 => ark_bls12_377::Fq,
+            107 => ark_pallas::Fq, 108 => ark_vesta::Fq, 109 => ark_grumpkin::Fq)
     };
 }
 
 macro_rules! by_group {
     ($id:expr, $alias:ident, $body:expr) => {
-        by_id!($id, $alias, $body, 1 => ark_bn254::g1::Config, 2 => ark_bn254::g2::Config,
-            3 => ark_bls12_381::g1::Config, 4 => ark_bls12_381::g2::Config,
-            5 => ark_bls12_377::g1::Config, 6 => ark_bls12_377::g2::Config)
+        by_id!($id, $alias, $body, 101 => ark_bn254::g1::Config, 102 => ark_bn254::g2::Config,
+            103 => ark_bls12_381::g1::Config, 104 => ark_bls12_381::g2::Config,
+            105 => ark_bls12_377::g1::Config, 106 => ark_bls12_377::g2::Config,
+            107 => ark_pallas::PallasConfig, 108 => ark_vesta::VestaConfig, 109 => ark_grumpkin::GrumpkinConfig)
     };
 }
 

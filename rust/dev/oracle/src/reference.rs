@@ -7,8 +7,12 @@ use ark_ff::{AdditiveGroup, FftField, Field as _, Fp, FpConfig, UniformRand};
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
 use ark_std::rand::rngs::StdRng;
 use ark_std::rand::{Rng, SeedableRng};
+use p3_baby_bear::BabyBear;
 use p3_dft::{Radix2Bowers, TwoAdicSubgroupDft};
-use p3_field::{Field as _, PrimeCharacteristicRing, TwoAdicField};
+use p3_field::extension::BinomialExtensionField;
+use p3_field::{BasedVectorSpace, Field as _, PrimeCharacteristicRing, TwoAdicField};
+use p3_goldilocks::Goldilocks;
+use p3_koala_bear::KoalaBear;
 use rayon::prelude::*;
 
 /// A field of a reference library.
@@ -52,14 +56,14 @@ impl<P: FpConfig<N>, const N: usize> Reference for Fp<P, N> {
 }
 
 macro_rules! plonky3_reference {
-    ($($field:ty),*) => {$(
+    ($($field:ty: $base:ty),*) => {$(
         impl Reference for $field {
             fn of(value: u64) -> Self {
                 Self::from_u64(value)
             }
 
             fn sample(rng: &mut StdRng) -> Self {
-                Self::from_u64(rng.r#gen())
+                Self::from_basis_coefficients_fn(|_| <$base>::from_u64(rng.r#gen()))
             }
 
             fn inverse_or_zero(self) -> Self {
@@ -77,7 +81,14 @@ macro_rules! plonky3_reference {
     )*};
 }
 
-plonky3_reference!(p3_goldilocks::Goldilocks, p3_baby_bear::BabyBear, p3_koala_bear::KoalaBear);
+plonky3_reference!(
+    Goldilocks: Goldilocks,
+    BabyBear: BabyBear,
+    KoalaBear: KoalaBear,
+    BinomialExtensionField<Goldilocks, 2>: Goldilocks,
+    BinomialExtensionField<BabyBear, 4>: BabyBear,
+    BinomialExtensionField<KoalaBear, 4>: KoalaBear
+);
 
 /// Values that depend on the seed alone, made on all cores.
 pub fn seeded<T: Send + Sync + Copy>(seed: u64, len: usize, sample: impl Fn(&mut StdRng) -> T + Sync) -> Vec<T> {
