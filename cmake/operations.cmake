@@ -34,11 +34,13 @@ function(add_operation)
 endfunction()
 
 # The slowest to compile come first, so that they do not end a build alone.
-add_operation(TABLE MsmTable HOST ops/msm/typed.hpp KERNELS ops/msm/kernels.cuh FOR ${groups})
-add_operation(TABLE NttTable HOST ops/ntt/typed.hpp KERNELS ops/ntt/kernels.cuh FOR ${transform_fields})
-add_operation(TABLE VecTable HOST ops/vec/typed.hpp KERNELS ops/vec/kernels.cuh FOR ${fields})
+add_operation(TABLE MsmTable HOST ops/msm/typed.hpp KERNELS ops/msm/instances.cuh FOR ${groups})
+add_operation(TABLE NttTable HOST ops/ntt/typed.hpp KERNELS ops/ntt/instances.cuh FOR ${transform_fields})
+add_operation(TABLE VecTable HOST ops/vec/typed.hpp KERNELS ops/vec/instances.cuh FOR ${fields})
 add_operation(TABLE GroupTable HOST ops/numbers/typed_group.hpp FOR ${groups})
 add_operation(TABLE FieldTable HOST ops/numbers/typed_field.hpp FOR ${fields})
 
-configure_file(${PROJECT_SOURCE_DIR}/cmake/templates/catalog.cpp.in ${generated}/catalog.cpp @ONLY)
-list(APPEND host_sources ${generated}/catalog.cpp)
+foreach(source catalog.cpp tables.cpp)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/templates/${source}.in ${generated}/${source} @ONLY)
+  list(APPEND host_sources ${generated}/${source})
+endforeach()

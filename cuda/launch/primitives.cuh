@@ -13,10 +13,11 @@ namespace zks {
 template <class T, class Combine>
 void gpu_scan(Launch launch, CubScratch scratch, T* out, const T* in, uint64_t count, const T* start) {
   const auto stream = static_cast<cudaStream_t>(launch.stream);
-  check_cuda(start != nullptr
-                 ? cub::DeviceScan::ExclusiveScan(scratch.memory, scratch.bytes, in, out, Combine(), *start, count, stream)
-                 : cub::DeviceScan::InclusiveScan(scratch.memory, scratch.bytes, in, out, Combine(), count, stream),
-             "scanning");
+  check_cuda(
+      start != nullptr
+          ? cub::DeviceScan::ExclusiveScan(scratch.memory, scratch.bytes, in, out, Combine(), *start, count, stream)
+          : cub::DeviceScan::InclusiveScan(scratch.memory, scratch.bytes, in, out, Combine(), count, stream),
+      "scanning");
 }
 
 template <class T, class Combine>

@@ -113,7 +113,8 @@ template <class T, class Combine>
 class Reduce : Primitive {
  public:
   // CUB needs scratch even for no items.
-  Reduce(Stream& stream, size_t count) : Primitive(stream, std::max<size_t>(count, 1), size_of_scratch), items_(count) {}
+  Reduce(Stream& stream, size_t count)
+      : Primitive(stream, std::max<size_t>(count, 1), size_of_scratch), items_(count) {}
 
   // `out` is one item, which combines `start` and all of `in`.
   void run(const Span& out, const Span& in, const T& start) const {

@@ -16,11 +16,9 @@ class View {
   View() = default;
 
   // What may be written may be read.
-  ZKS_INLINE operator View<const T>() const
-    requires(!std::is_const_v<T>)
-  {
-    return View<const T>(items_);
-  }
+  template <class Mutable>
+    requires(std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>)
+  ZKS_INLINE View(View<Mutable> writable) : items_(writable.items_) {}
 
   ZKS_INLINE operator T*() const { return items_; }
   ZKS_INLINE T* operator->() const { return items_; }

@@ -1,11 +1,12 @@
-// What follows from a group's parameters (the other files of this folder): its generator, its equation and the checks on its points.
+// What follows from a group's parameters (the other files of this folder): its generator, its equation and the checks
+// on its points.
 #pragma once
 
 #include <array>
 
+#include "../field/quadratic_field.hpp"
 #include "point.hpp"
 #include "point_fault.hpp"
-#include "../field/quadratic_field.hpp"
 
 namespace zks {
 

@@ -2,8 +2,8 @@
 // constant one first.
 #pragma once
 
-#include "concepts.hpp"
 #include "../portable.hpp"
+#include "concepts.hpp"
 
 namespace zks {
 

@@ -35,8 +35,8 @@ concept ElementField = Field<F> && requires(const F a, const typename F::Int pla
   { a.to_plain() } -> std::same_as<typename F::Int>;
 };
 
-// A field with what butterflies need. A loose value is cheaper to make than a canonical one, and may only be tightened or
-// multiplied by a twiddle. F::Inline is the same field with its products inline.
+// A field with what butterflies need. A loose value is cheaper to make than a canonical one, and may only be tightened
+// or multiplied by a twiddle. F::Inline is the same field with its products inline.
 template <class F>
 concept TwoAdicField = ElementField<F> && requires(const F a, const F b) {
   typename F::Inline;
@@ -49,11 +49,12 @@ concept TwoAdicField = ElementField<F> && requires(const F a, const F b) {
 
 // F::kDegree coefficients over F::Base, the constant one first.
 template <class F>
-concept ExtensionField = ElementField<F> && ElementField<typename F::Base> && requires(const F a, const typename F::Base b) {
-  { F::kDegree } -> std::convertible_to<int>;
-  { F::from_base(b) } -> std::same_as<F>;
-  { a * b } -> std::same_as<F>;
-};
+concept ExtensionField =
+    ElementField<F> && ElementField<typename F::Base> && requires(const F a, const typename F::Base b) {
+      { F::kDegree } -> std::convertible_to<int>;
+      { F::from_base(b) } -> std::same_as<F>;
+      { a * b } -> std::same_as<F>;
+    };
 
 template <class F>
 struct PrimeSubfieldOf {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "concepts.hpp"
 #include "../integer.hpp"
+#include "concepts.hpp"
 
 namespace zks {
 

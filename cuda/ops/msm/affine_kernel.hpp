@@ -11,7 +11,8 @@ namespace zks {
 //
 // The pieces are sorted by falling length, so threads have equal work and the first of a batch is its longest.
 //
-// A thread's scratch has a larger and a smaller part, and a row of each for every piece of the batch. A piece of 7 entries:
+// A thread's scratch has a larger and a smaller part, and a row of each for every piece of the batch. A piece of 7
+// entries:
 //
 //   entries    a b c d e f g
 //   round 0    a+b c+d e+f g      into the larger part, whose rows have 2 * quarter slots
@@ -40,8 +41,8 @@ struct SumPiecesAffine : HotLoop<G> {
       // A warp's first piece decides for all its lanes.
       const uint32_t longest = pieces[first & ~31U].length;
       const uint32_t quarter = longest / 4 + 1;
-      Batch batch{scratch + thread, first, lesser(BatchedAffine::kSlots / 3 / quarter, (count - first - 1) / threads + 1),
-                  quarter};
+      Batch batch{scratch + thread, first,
+                  lesser(BatchedAffine::kSlots / 3 / quarter, (count - first - 1) / threads + 1), quarter};
       for (; batch.size * (longest >> (batch.round + 1)) >= BatchedAffine::kMinPairs; ++batch.round) add_pairs(batch);
       for (uint32_t row = 0; row < batch.size; ++row) finish(batch, row);
       first += batch.size * threads;

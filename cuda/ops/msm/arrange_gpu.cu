@@ -8,8 +8,8 @@
 //   sign | bin | bucket in the bin                       sign | point                            sign | point
 //   (the position names the point)                       and the bucket in the bin, beside it
 //
-// In either pass a block counts its tile's entries by class, reserves a run of the output for each class with one atomic
-// addition, orders the tile in shared memory, and writes each class as one run.
+// In either pass a block counts its tile's entries by class, reserves a run of the output for each class with one
+// atomic addition, orders the tile in shared memory, and writes each class as one run.
 #include <cub/block/block_scan.cuh>
 
 #include "driver/executor.cuh"

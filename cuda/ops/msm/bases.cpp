@@ -103,7 +103,8 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
       upload_records(*members[i], row(0), records, options, shard.stripes, bytes);
     }
     for (uint32_t index = 1; index < rows_; ++index) {
-      table_for<MsmTable>(group).double_points(*members[i], row(index), row(index - 1), ceil_div(scalar_bits(group), rows_));
+      table_for<MsmTable>(group).double_points(*members[i], row(index), row(index - 1),
+                                               ceil_div(scalar_bits(group), rows_));
     }
   });
 }

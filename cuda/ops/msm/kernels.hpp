@@ -1,5 +1,6 @@
 // From scalars to digits, and from pieces to buckets. This is Pippenger's bucket method, as Bernstein, Doumen,
-// Lange and Oosterwijk (2012) describe it, with signed digits. Coordinates may be lazy (see prime_field.hpp) throughout.
+// Lange and Oosterwijk (2012) describe it, with signed digits. Coordinates may be lazy (see prime_field.hpp)
+// throughout.
 #pragma once
 
 #include "driver/executor.hpp"

@@ -113,16 +113,16 @@ MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& window
   const size_t sum_bytes = 2 * shape.point_bytes;
   size_t end = 0;
   const auto take = [&](size_t bytes) { return std::exchange(end, end + round_up(bytes, kAllocationAlignment)); };
-  plan.scratch = {.sums = take((buckets + plan.max_slots) * sum_bytes),
-                  .entries = take(entries * sizeof(uint32_t)),
-                  .binned_entries = take(binned_bytes),
-                  .binned_buckets =
-                      take(std::max(entries * sizeof(uint16_t), affine_bytes - std::min(affine_bytes, binned_bytes))),
-                  .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
-                  .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
-                  .merges = take(plan.max_slots / 2 * sizeof(Merge)),
-                  .unit_sums = take(plan.joins_on_device ? msms * windows.units() * sum_bytes : 0),
-                  .end = end};
+  plan.scratch = {
+      .sums = take((buckets + plan.max_slots) * sum_bytes),
+      .entries = take(entries * sizeof(uint32_t)),
+      .binned_entries = take(binned_bytes),
+      .binned_buckets = take(std::max(entries * sizeof(uint16_t), affine_bytes - std::min(affine_bytes, binned_bytes))),
+      .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
+      .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
+      .merges = take(plan.max_slots / 2 * sizeof(Merge)),
+      .unit_sums = take(plan.joins_on_device ? msms * windows.units() * sum_bytes : 0),
+      .end = end};
   plan.buffers = chunk < shape.length || msms < shape.msms ? 2 : 1;
   plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * msms * sizeof(U256) : 0;
   plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? msms : 1) * shape.point_bytes : 0;

@@ -64,8 +64,8 @@ void MsmShare::enqueue() {
         enqueue_chunk(chunk, msms, launches++ % plan_.buffers, std::exchange(buckets, Buckets::kCarried));
       }
     }
-    table_for<MsmTable>(request_->group).reduce(stream(), plan_, scratch_, msms.size,
-           results_.slice(first * result_bytes, msms.size * result_bytes));
+    table_for<MsmTable>(request_->group)
+        .reduce(stream(), plan_, scratch_, msms.size, results_.slice(first * result_bytes, msms.size * result_bytes));
   }
 }
 
@@ -84,16 +84,17 @@ Span MsmShare::allocate_buffer(size_t bytes) const {
 
 void MsmShare::enqueue_chunk(const PointRange& chunk, Interval msms, size_t side, Buckets buckets) const {
   const Bases::Shard* shard = chunk.shard;
-  table_for<MsmTable>(request_->group).accumulate(stream(), plan_, scratch_,
-             {.scalars = fetch(scalars_, scalar_buffers_[side], chunk, msms),
-              .form = request_->form,
-              .points = shard != nullptr ? shard->table.from(chunk.points.begin * bases_.item_bytes)
-                                         : fetch(bases_, point_buffers_[side], chunk, msms),
-              .length = chunk.points.size,
-              .msms = msms.size,
-              .msm_stride = request_->own_bases ? chunk.points.size : 0,
-              .row_stride = shard != nullptr ? shard->count : 0,
-              .buckets = buckets});
+  table_for<MsmTable>(request_->group)
+      .accumulate(stream(), plan_, scratch_,
+                  {.scalars = fetch(scalars_, scalar_buffers_[side], chunk, msms),
+                   .form = request_->form,
+                   .points = shard != nullptr ? shard->table.from(chunk.points.begin * bases_.item_bytes)
+                                              : fetch(bases_, point_buffers_[side], chunk, msms),
+                   .length = chunk.points.size,
+                   .msms = msms.size,
+                   .msm_stride = request_->own_bases ? chunk.points.size : 0,
+                   .row_stride = shard != nullptr ? shard->count : 0,
+                   .buckets = buckets});
 }
 
 // The items where they lie, if they are consecutive and on this device; else empty.

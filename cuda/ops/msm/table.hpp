@@ -39,8 +39,10 @@ class MsmTable {
   // Adds the chunk to the buckets in the scratch.
   virtual void accumulate(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) const = 0;
 
-  // Reduces the buckets of `msms` MSMs. Each result is one point if the plan joins on the device, else one for each unit.
-  virtual void reduce(Stream& stream, const MsmPlan& plan, const Span& scratch, size_t msms, const Span& results) const = 0;
+  // Reduces the buckets of `msms` MSMs. Each result is one point if the plan joins on the device, else one for each
+  // unit.
+  virtual void reduce(Stream& stream, const MsmPlan& plan, const Span& scratch, size_t msms,
+                      const Span& results) const = 0;
 
   // On the host: adds up the contributions and writes one affine point for each MSM.
   virtual void finish(std::span<const Contribution> contributions, const Span& out) const = 0;

@@ -43,7 +43,8 @@ class TypedMsmTable final : public MsmTable {
     fill_buckets(stream, plan, scratch, chunk);
   }
 
-  void reduce(Stream& stream, const MsmPlan& plan, const Span& scratch, size_t msms, const Span& results) const override {
+  void reduce(Stream& stream, const MsmPlan& plan, const Span& scratch, size_t msms,
+              const Span& results) const override {
     Op op(stream, Length::kShort);
     const WriteView<std::byte> memory = op.write(scratch);
     const WriteView<Point> out = op.write<Point>(results);
@@ -127,15 +128,22 @@ class TypedMsmTable final : public MsmTable {
     const WriteView<HotPoint> sums = memory.at<HotPoint>(plan.scratch.sums);
     const WriteView<HotPoint> slots = sums.template at<HotPoint>(job.cutting.bucket_count * sizeof(HotPoint));
     const SumPieces<G> sum{{}, points, job.entries, job.pieces, job.totals, sums};
-    const SumPiecesAffine<G> affine{
-        {}, points, job.entries, job.pieces, job.totals, sums, memory.at<HotAffine>(plan.scratch.binned_entries), plan.affine_threads};
+    const SumPiecesAffine<G> affine{{},
+                                    points,
+                                    job.entries,
+                                    job.pieces,
+                                    job.totals,
+                                    sums,
+                                    memory.at<HotAffine>(plan.scratch.binned_entries),
+                                    plan.affine_threads};
     const MergeSlots<G> merge{{}, job.merges, job.totals, sums, slots};
     op.run([job, sum, affine, merge, max_slots = plan.max_slots](Launch on) {
       arrange(on, job);
       // A GPU must launch for the most there can be; the host can read the counts.
-      const Totals counts = on.backend == Backend::kCpu ? *job.totals
-                                                        : Totals{.pieces = static_cast<uint32_t>(job.cutting.bucket_count + max_slots),
-                                                                 .slots = static_cast<uint32_t>(max_slots)};
+      const Totals counts = on.backend == Backend::kCpu
+                                ? *job.totals
+                                : Totals{.pieces = static_cast<uint32_t>(job.cutting.bucket_count + max_slots),
+                                         .slots = static_cast<uint32_t>(max_slots)};
       if (affine.threads != 0) {
         for_each(on, affine.threads, affine);
       } else {
@@ -158,15 +166,15 @@ class TypedMsmTable final : public MsmTable {
   }
 
   static Point joined(const Point* unit_sums, const Windows& windows) {
-  Point sum = Point::infinity();
-  join_windows(
-      windows,
-      [&] {
-        if (!sum.is_infinity()) sum = sum.doubled();
-      },
-      [&](uint32_t unit) { sum.add(load(unit_sums + unit)); });
-  return sum;
-}
+    Point sum = Point::infinity();
+    join_windows(
+        windows,
+        [&] {
+          if (!sum.is_infinity()) sum = sum.doubled();
+        },
+        [&](uint32_t unit) { sum.add(load(unit_sums + unit)); });
+    return sum;
+  }
 
   template <class Maker>
   static void make_points(Op& op, const Span& out, const Maker& maker) {

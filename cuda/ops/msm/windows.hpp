@@ -10,7 +10,8 @@ namespace zks {
 // Row t of a table holds 2^(t * row_bits) times the bases, so a scalar is first cut into one part for each row. Each
 // part is cut into `sets` windows, whose widths differ by at most one, and window j of every part goes to bucket set j.
 //
-// Buckets come in units of 2^(narrow_bits - 1). A narrow window has one unit, and a wide one two. With 11 bits in 3 sets:
+// Buckets come in units of 2^(narrow_bits - 1). A narrow window has one unit, and a wide one two. With 11 bits in 3
+// sets:
 //
 //   bits of the part   10 9 8 | 7 6 5 4 | 3 2 1 0
 //   set                   2   |    1    |    0         narrow_bits = 3, wide_sets = 2

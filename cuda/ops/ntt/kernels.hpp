@@ -18,8 +18,8 @@ namespace zks {
 //                `above`    ^ `gap` = 4: the bits below j, which are the round's `shift` of 2 and the 2 inner ones
 //   `depth` = 2: the point's bits above j, whose stages earlier rounds have run
 //
-// So `slot`, the element of j = 0, is the thread's number with R zeros put in at the gap, and each bit of j adds a fixed
-// step, in shared memory and in global memory alike.
+// So `slot`, the element of j = 0, is the thread's number with R zeros put in at the gap, and each bit of j adds a
+// fixed step, in shared memory and in global memory alike.
 //
 // The twiddles form a binary tree, in which node n has the children 2n and 2n + 1. All of a thread's values lie in one
 // block of the round's first stage, whose `node` is the outer position followed by the `depth` bits. The next stage has

@@ -16,7 +16,9 @@ Span optional_scratch(Stream& stream, size_t bytes) {
   }
 }
 
-size_t degree_over(const Domain& wide, const Domain& narrow) { return element_bytes(wide.field) / element_bytes(narrow.field); }
+size_t degree_over(const Domain& wide, const Domain& narrow) {
+  return element_bytes(wide.field) / element_bytes(narrow.field);
+}
 
 }  // namespace
 
@@ -65,13 +67,14 @@ void LocalTransform::run_passes(Stream& stream, std::span<const Pass> passes, co
     const bool last = &pass == &passes.back();
     const auto read = first && fused == Reversal::kInput ? PassOperand::bit_reversed : PassOperand::in_order;
     const auto write = last && fused == Reversal::kOutput ? PassOperand::bit_reversed : PassOperand::in_order;
-    table_for<NttTable>(domain_.field).launch_pass(stream, network_, twiddles_,
-                {.pass = pass,
-                 .in = read(first ? in : between, pass),
-                 .out = write(last ? out : between, pass),
-                 .columns = in.columns,
-                 .applies_row_factors = network_ == Network::kCooleyTukey ? last : first,
-                 .halvings = last && direction_ == Direction::kInverse ? domain_.log_size : 0});
+    table_for<NttTable>(domain_.field)
+        .launch_pass(stream, network_, twiddles_,
+                     {.pass = pass,
+                      .in = read(first ? in : between, pass),
+                      .out = write(last ? out : between, pass),
+                      .columns = in.columns,
+                      .applies_row_factors = network_ == Network::kCooleyTukey ? last : first,
+                      .halvings = last && direction_ == Direction::kInverse ? domain_.log_size : 0});
   }
 }
 

@@ -48,14 +48,32 @@ template <size_t kElementBytes>
 ZKS_INLINE constexpr Tuning tuning_for() {
   static_assert(kElementBytes == 4 || kElementBytes == 8 || kElementBytes == 16 || kElementBytes == 32);
   if (kElementBytes == 4) {
-    return {.log_values = 5, .max_log_tile = 14, .preferred_log_tile = 12, .min_log_run = 4, .element_bytes = 4, .min_blocks = 2, .early_stages = 3};
+    return {.log_values = 5,
+            .max_log_tile = 14,
+            .preferred_log_tile = 12,
+            .min_log_run = 4,
+            .element_bytes = 4,
+            .min_blocks = 2,
+            .early_stages = 3};
   }
   if (kElementBytes == 8) {
-    return {.log_values = 4, .max_log_tile = 12, .preferred_log_tile = 11, .min_log_run = 2, .element_bytes = 8, .min_blocks = 4, .early_stages = 1};
+    return {.log_values = 4,
+            .max_log_tile = 12,
+            .preferred_log_tile = 11,
+            .min_log_run = 2,
+            .element_bytes = 8,
+            .min_blocks = 4,
+            .early_stages = 1};
   }
-  // Wide fields and extensions are bound by the multiplier, so another pass costs them less than the barriers of a larger
-  // tile.
-  return {.log_values = 2, .max_log_tile = 9, .preferred_log_tile = 9, .min_log_run = 2, .element_bytes = kElementBytes, .min_blocks = 4, .early_stages = 2};
+  // Wide fields and extensions are bound by the multiplier, so another pass costs them less than the barriers of a
+  // larger tile.
+  return {.log_values = 2,
+          .max_log_tile = 9,
+          .preferred_log_tile = 9,
+          .min_log_run = 2,
+          .element_bytes = kElementBytes,
+          .min_blocks = 4,
+          .early_stages = 2};
 }
 
 // A thread holds the points that differ in bits [shift, shift + log_values), and runs the stages of the lowest `stages`

@@ -57,7 +57,7 @@ ShardSteps::ShardSteps(Stream& stream, const ShardedPlan& plan, size_t shard)
       element_bytes_(element_bytes(plan.domain.field)),
       within_(stream, plan.domain.raised(log_shards_), plan.direction, orders_for(plan.direction)),
       across_(twiddles_for(stream, plan.domain.coset(log_shards_, reverse_bits(shard, log_shards_)), plan.direction,
-                         network_for(plan.direction))) {}
+                           network_for(plan.direction))) {}
 
 ShardSteps::Kind ShardSteps::kind(size_t step) const {
   if (step >= plan_.steps()) fail(Status::kInvalidArgument, "step ", step, " is not below ", plan_.steps());
@@ -100,11 +100,12 @@ void ShardSteps::across_shards(const Span& out, const Span& in) const {
   const PassOperand exchanged{forward ? in : out, 0, 1, plan_.shard_length() / plan_.shards};
   const PassOperand interleaved = PassOperand::in_order(evaluations, passes[0]);
   if (!forward) reverse_if_natural();
-  table_for<NttTable>(plan_.domain.field).launch_pass(*stream_, network, across_,
-              {.pass = passes[0],
-               .in = forward ? exchanged : interleaved,
-               .out = forward ? interleaved : exchanged,
-               .halvings = forward ? 0 : log_shards_});
+  table_for<NttTable>(plan_.domain.field)
+      .launch_pass(*stream_, network, across_,
+                   {.pass = passes[0],
+                    .in = forward ? exchanged : interleaved,
+                    .out = forward ? interleaved : exchanged,
+                    .halvings = forward ? 0 : log_shards_});
   if (forward) reverse_if_natural();
 }
 

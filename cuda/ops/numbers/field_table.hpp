@@ -33,8 +33,8 @@ class FieldTable {
   virtual Element power(const Element& base, std::span<const uint64_t> exponent) const = 0;
   Element power(const Element& base, uint64_t exponent) const { return power(base, {&exponent, 1}); }
 
-  // An element is its integer, or those of its coefficients, in as many bytes as it is stored in. Both sides are the same
-  // whole number of elements, and the same or disjoint. After an error the output is as it was.
+  // An element is its integer, or those of its coefficients, in as many bytes as it is stored in. Both sides are the
+  // same whole number of elements, and the same or disjoint. After an error the output is as it was.
   virtual void decode(ByteOrder order, MutableBytes elements, ConstBytes bytes) const = 0;
   virtual void encode(ByteOrder order, MutableBytes bytes, ConstBytes elements) const = 0;
 

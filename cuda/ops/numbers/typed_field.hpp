@@ -43,8 +43,9 @@ class TypedFieldTable final : public FieldTable {
     for (size_t i = 0; i < bytes.size() / sizeof(Prime); ++i) {
       if (raw_at<Prime>(bytes, i, order).is_canonical()) continue;
       const size_t index = i * sizeof(Prime) / sizeof(F);
-      throw ErrorAt(Status::kInvalidElement, index,
-                    "element " + std::to_string(index) + " is not below the modulus of the " + F::Params::kName + " field");
+      throw ErrorAt(
+          Status::kInvalidElement, index,
+          "element " + std::to_string(index) + " is not below the modulus of the " + F::Params::kName + " field");
     }
     read_integers<Prime>(order, elements, bytes);
   }

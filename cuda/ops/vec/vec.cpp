@@ -37,8 +37,8 @@ class HornerLevels {
   // Replaces each level by its quotient, which is what the level below starts from.
   void divide(const Span& quotient) {
     for (size_t i = levels_.size() - 1; i-- > 0;) {
-      table_.horner(stream_, levels_[i].values, levels_[i].point, i + 2 < levels_.size() ? levels_[i + 1].values : Span(),
-                    i == 0 ? quotient : levels_[i].values);
+      table_.horner(stream_, levels_[i].values, levels_[i].point,
+                    i + 2 < levels_.size() ? levels_[i + 1].values : Span(), i == 0 ? quotient : levels_[i].values);
     }
   }
 

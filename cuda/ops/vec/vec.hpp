@@ -2,10 +2,10 @@
 // usable on the stream's device. An output may be one of the inputs, but may not overlap one partly.
 #pragma once
 
-#include "runtime/memory/span.hpp"
 #include "catalog/catalog.hpp"
-#include "ops/vec/pointwise.hpp"
 #include "ops/vec/permute.hpp"
+#include "ops/vec/pointwise.hpp"
+#include "runtime/memory/span.hpp"
 
 namespace zks {
 
