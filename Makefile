@@ -19,8 +19,11 @@ export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-
 
 .PHONY: demo test sanitize fuzz mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
-demo: programs
-	$(BIN)/zkstreams-demo
+# Only its one curve is built, and kernels only for a GPU that is there.
+demo: GPUS = $(shell scripts/cuda-archs native)
+demo:
+	scripts/setup $(if $(GPUS),build,host)
+	env -u ZKSTREAMS_LIB_DIR cargo run --release --locked -p zkstreams-demo $(if $(GPUS),--features zkstreams/cuda)
 
 test: test-programs
 	scripts/setup circom
@@ -33,7 +36,7 @@ sanitize: programs
 fuzz:
 	scripts/setup build test fuzz
 	CC=clang-19 CXX=clang++-19 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DZKSTREAMS_TESTS=ON -DZKSTREAMS_CUDA=OFF \
-	  -DZKSTREAMS_BLS12_377=OFF -DZKSTREAMS_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None \
+	  -DZKSTREAMS_BLS12_377=OFF -DZKSTREAMS_VESTA=OFF -DZKSTREAMS_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_CXX_FLAGS='-O1 -g1 -Wno-deprecated-declarations'
 	cmake --build build/fuzz --target zks_fuzz
 	mkdir -p build/fuzz/corpus
