@@ -1,25 +1,28 @@
-// Replaces each value by its entry in a table, and collects the values that have none.
+// Squares each value's entry in a table as an element of BabyBear, and collects the values that have none.
+#include <zkstreams/math/field/babybear.hpp>
 #include <zkstreams/views.cuh>
 
 namespace {
 
 struct Arguments {
-  zks::SpanView<uint32_t> values;
+  zks::SpanView<zks::BabyBear> squares;
+  zks::SpanView<const uint32_t> values;
   zks::SpanView<const uint32_t> table;
   zks::InlineArray<uint32_t, 4> ignored;
   zks::AppendView<uint32_t> missing;
 };
 
-__host__ __device__ void look_up_one(const Arguments& arguments, size_t index) {
-  uint32_t& value = arguments.values[index];
+__host__ __device__ uint32_t entry_for(const Arguments& arguments, uint32_t value) {
   for (const uint32_t ignored : arguments.ignored) {
-    if (value == ignored) return;
+    if (value == ignored) return value;
   }
-  if (value < arguments.table.size()) {
-    value = arguments.table[value];
-  } else {
-    arguments.missing.push_back(value);
-  }
+  if (value < arguments.table.size()) return arguments.table[value];
+  arguments.missing.push_back(value);
+  return value;
+}
+
+__host__ __device__ void look_up_one(const Arguments& arguments, size_t index) {
+  arguments.squares[index] = zks::BabyBear::from_plain(entry_for(arguments, arguments.values[index])).square();
 }
 
 __global__ void look_up_all(Arguments arguments) {

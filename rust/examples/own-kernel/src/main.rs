@@ -8,7 +8,8 @@ use zkstreams::{BabyBear, CudaStreams, DeviceVec, Error, ErrorKind, Result, vect
 /// `Arguments` of look_up.cu.
 #[repr(C)]
 struct Arguments {
-    values: SpanView<u32>,
+    squares: SpanView<BabyBear>,
+    values: ConstSpanView<u32>,
     table: ConstSpanView<u32>,
     ignored: InlineArray<u32, 4>,
     missing: AppendView<u32>,
@@ -26,9 +27,11 @@ fn look_up_and_square(streams: &CudaStreams, values: &[u32], table: &[u32]) -> R
     let mut all_missing = Vec::new();
     for ((stream, shard), (_, table)) in shards.iter_mut().zip(tables.iter()) {
         let mut missing = AppendVec::with_capacity(stream, 16)?;
+        let mut squares = DeviceVec::zeroed(stream, shard.len())?;
         let mut accesses = Accesses::new();
         let arguments = Arguments {
-            values: accesses.write(shard),
+            squares: accesses.write(&mut squares),
+            values: accesses.read(shard),
             table: accesses.read(table),
             ignored: InlineArray::from_slice(&[0])?,
             missing: accesses.append(&mut missing),
@@ -40,12 +43,7 @@ fn look_up_and_square(streams: &CudaStreams, values: &[u32], table: &[u32]) -> R
         }
         missing.request_count()?;
         all_missing.push(missing);
-
-        let mut elements = DeviceVec::<BabyBear>::zeroed(stream, shard.len())?;
-        vector::to_montgomery_into(stream, &mut elements, shard)?;
-        let copy = DeviceVec::from_slice(stream, &elements)?;
-        vector::mul(stream, &mut elements, &copy)?;
-        vector::from_montgomery_into(stream, shard, &elements)?;
+        vector::from_montgomery_into(stream, shard, &squares)?;
     }
     streams.synchronize()?;
     // The requested counts have arrived by now, and a vector can be used again once it is cleared.
