@@ -42,7 +42,8 @@ std::byte* point_at(GroupId group, const void* address, size_t size, const char*
 zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, void* elements, const void* bytes,
                                    size_t size) {
   return pure_call([&] {
-    const Sides sides(host_span(elements, size, "elements"), host_span(bytes, size, "bytes"), element_bytes(FieldId{field}));
+    const Sides sides(host_span(elements, size, "elements"), host_span(bytes, size, "bytes"),
+                      element_bytes(FieldId{field}));
     table_for<FieldTable>(FieldId{field}).decode(order_of(order), sides.out, sides.in);
   });
 }
@@ -50,7 +51,8 @@ zks_status zks_elements_from_bytes(zks_field field, zks_byte_order order, void* 
 zks_status zks_elements_to_bytes(zks_field field, zks_byte_order order, void* bytes, const void* elements,
                                  size_t size) {
   return pure_call([&] {
-    const Sides sides(host_span(bytes, size, "bytes"), host_span(elements, size, "elements"), element_bytes(FieldId{field}));
+    const Sides sides(host_span(bytes, size, "bytes"), host_span(elements, size, "elements"),
+                      element_bytes(FieldId{field}));
     table_for<FieldTable>(FieldId{field}).encode(order_of(order), sides.out, sides.in);
   });
 }

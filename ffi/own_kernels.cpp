@@ -34,7 +34,8 @@ zks_status zks_append_vector_create(zks_stream stream, size_t capacity, size_t i
   return call([&] {
     zks_append_vector& handle = required(vector, "vector");
     auto made = std::make_shared<AppendVector>(*stream_of(stream), capacity, item_bytes);
-    required(view, "view") = {made->items().address(), capacity, reinterpret_cast<uint64_t*>(made->counter().address())};
+    required(view, "view") = {made->items().address(), capacity,
+                              reinterpret_cast<uint64_t*>(made->counter().address())};
     required(whole, "whole") = to_abi(made->whole());
     handle = AppendHandles::add(std::move(made));
   });

@@ -460,8 +460,8 @@ enum {
   ZKS_SCALAR_PLAIN = 1
 };
 
-/* Arithmetic on the host. Each pointer is to one element or point of `size` bytes in ordinary host memory, and the result
- * may be an operand. Elements must be reduced. Points are not checked: bad ones give a meaningless result. */
+/* Arithmetic on the host. Each pointer is to one element or point of `size` bytes in ordinary host memory, and the
+ * result may be an operand. Elements must be reduced. Points are not checked: bad ones give a meaningless result. */
 ZKS_API zks_status zks_element_compute(zks_field field, zks_arithmetic op, void* result, const void* a, const void* b,
                                        size_t size);
 /* Zero gives zero. */

@@ -30,9 +30,10 @@ fn oracle_header(root: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
     let mode = env::args().nth(1).unwrap_or_default();
-    for (path, generated) in
-        [("rust/zkstreams-sys/src/bindings.rs", sys_bindings(&root)?), ("rust/dev/oracle/oracle.h", oracle_header(&root)?)]
-    {
+    for (path, generated) in [
+        ("rust/zkstreams-sys/src/bindings.rs", sys_bindings(&root)?),
+        ("rust/dev/oracle/oracle.h", oracle_header(&root)?),
+    ] {
         match mode.as_str() {
             "write" => fs::write(root.join(path), generated)?,
             "check" if fs::read(root.join(path))? == generated => println!("{path} is up to date"),
