@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/catalog.hpp"
+
 namespace zks::test {
 
 size_t Arguments::below(size_t count) {
@@ -29,12 +31,14 @@ uint32_t Arguments::one_of(uint32_t count) {
 
 zks_field Arguments::field() {
   if (sabotages()) return below(2) == 0 ? 0 : ZKS_GROUP_BN254_G1;
-  return ZKS_FIELD_BN254 + (below(2) == 0 ? 0 : below(6));
+  return below(2) == 0 ? zks_field{ZKS_FIELD_BN254}
+                       : static_cast<zks_field>(field_entries()[below(field_entries().size())].id);
 }
 
 zks_group Arguments::group() {
   if (sabotages()) return below(2) == 0 ? UINT32_MAX : zks_field{ZKS_FIELD_BN254};
-  return ZKS_GROUP_BN254_G1 + (below(4) != 0 ? 0 : below(6));
+  return below(4) != 0 ? zks_group{ZKS_GROUP_BN254_G1}
+                       : static_cast<zks_group>(group_entries()[below(group_entries().size())].id);
 }
 
 zks_streams Arguments::stream_list() {

@@ -252,6 +252,12 @@ class Caller {
          [&] { CALL(zks_points_from_bytes, a_.group(), a_.one_of(2), a_.one_of(2), host(), host(), size); },
          [&] { CALL(zks_points_to_bytes, a_.group(), a_.one_of(2), host(), host(), size); },
          [&] { CALL(zks_element_from_u64, a_.field(), a_.number(), a_.pointer<zks_element>()); },
+         [&] { CALL(zks_element_compute, a_.field(), a_.one_of(3), host(), host(), host(), size / 2); },
+         [&] { CALL(zks_element_inverse, a_.field(), host(), host(), size / 2); },
+         [&] { CALL(zks_element_pow, a_.field(), host(), host(), size / 2, a_.pointer<uint64_t>(a_.number()), 1); },
+         [&] { CALL(zks_point_add, a_.group(), host(), host(), host(), size); },
+         [&] { CALL(zks_point_negate, a_.group(), host(), host(), size); },
+         [&] { CALL(zks_point_mul, a_.group(), host(), host(), size, a_.element(), a_.one_of(2)); },
          [&] { CALL(zks_field_generator, a_.field(), a_.pointer<zks_element>()); },
          [&] { CALL(zks_group_generator, a_.group(), host(), size); }});
   }
@@ -266,6 +272,11 @@ class Caller {
          [&] {
            CALL(zks_vec_mul_by_powers, a_.stream(), a_.field(), a_.span(), a_.span(), a_.element(), a_.element(),
                 a_.one_of(2));
+         },
+         [&] {
+           const zks_mixed_product product{
+               .field = a_.field(), .output = a_.library_span(), .extension = value(), .base = a_.library_span()};
+           CALL(zks_vec_mul_mixed, a_.stream(), a_.sized(product));
          },
          [&] { CALL(zks_vec_batch_inverse, a_.stream(), a_.field(), a_.span(), a_.span()); },
          [&] { CALL(zks_vec_bit_reverse, a_.stream(), a_.field(), a_.span(), a_.span(), a_.number()); },

@@ -2,6 +2,7 @@
 
 #include "../../ffi/growing_structs.hpp"
 #include "support/rig.hpp"
+#include "test_lists.hpp"
 
 // As a later release might have it.
 struct GrownOptions {
@@ -25,7 +26,10 @@ TEST_P(Abi, RandomCallsAreRefusedOrHarmless) {
     ASSERT_NO_THROW(make_random_calls(on_gpu() ? kGpuTarget : kCpuTarget, random_bytes(seed, 20000), tally))
         << "seed " << seed;
   }
-  for (const auto& [name, outcomes] : tally) {
+  for (const std::string name : kAbiFunctions) {
+    // The first has a test of its own below, and the second takes any number.
+    if (name == "zks_stream_adopt" || name == "zks_cap_host_threads") continue;
+    const Outcomes& outcomes = tally[name];
     EXPECT_GT(outcomes.accepted, 0U) << name << " never got past its checks";
     EXPECT_GT(outcomes.refused, 0U) << name << " was never given bad arguments";
   }
@@ -36,6 +40,18 @@ TEST(AbiAdoption, RefusesUnknownDevicesAndANullHandle) {
   zks_stream stream{};
   EXPECT_NE(zks_stream_adopt(-1, nullptr, &stream), ZKS_OK);
   EXPECT_EQ(zks_stream_adopt(0, nullptr, nullptr), ZKS_INVALID_ARGUMENT);
+}
+
+TEST(AbiThreads, ACapLowersThePoolsSizeUntilItIsLifted) {
+  size_t before = 0;
+  size_t capped = 0;
+  size_t after = 0;
+  ASSERT_EQ(zks_host_threads(&before), ZKS_OK);
+  for (const auto& [cap, size] : {std::pair{1, &capped}, std::pair{0, &after}}) {
+    ASSERT_EQ(zks_cap_host_threads(cap), ZKS_OK);
+    ASSERT_EQ(zks_host_threads(size), ZKS_OK);
+  }
+  EXPECT_EQ(std::pair(capped, after), std::pair(size_t{1}, before));
 }
 
 TEST(AbiAvailability, CopiesOnlyWhatIsElsewhere) {

@@ -157,7 +157,7 @@ TEST(Overlap, HostDataMovesBehindTheArithmetic) {
   const NttPlan plan{Domain::standard(kBabyBear, 1), {Order::kNatural, Order::kBitReversed}, {.columns = 8 << 20}};
   const auto in_place = [&] { transform(set, plan, Direction::kForward, zeros, zeros); };
   set[0]->device().trim();
-  tables_for(*set[0], plan.domain, Direction::kForward, Network::kCooleyTukey);
+  twiddles_for(*set[0], plan.domain, Direction::kForward, Network::kCooleyTukey);
   EXPECT_TRUE(overlaps_a_transfer(strict, in_place));
   set[0]->synchronize();
   NttPlan by_rows = plan;

@@ -1,5 +1,7 @@
 // The device's 32-bit products, run on the host's model of the carry flag.
+#include "math/curve/bls12_377.hpp"
 #include "support/rig.hpp"
+#include "test_lists.hpp"
 
 namespace zks::test {
 namespace {
@@ -27,11 +29,12 @@ class Products {
         const Int product = reference(OracleOp::OracleMul, a, b);
         ASSERT_EQ(reduced(Montgomery32<P>::product(a, b)), product);
         ASSERT_EQ(reduced(Montgomery64<P>::product(a, b)), product);
-        if constexpr (kHeadroomOf<P> > 4) check_lazy(a, b, product);
+        if constexpr (kHeadroomOf<P> >= 3) check_product_sum(a, b, product);
+        if constexpr (kHeadroomOf<P> >= kLazyHeadroom) check_lazy(a, b, product);
         if constexpr (kWordsOf<P> == 8) check_split(reduced(a), b, product);
       }
       ASSERT_EQ(reduced(Montgomery32<P>::reduce(a)), reference(OracleOp::OracleMul, a, Int::from_u64(1)));
-      if (slack == 2) {
+      if (kHeadroomOf<P> >= 3) {
         ASSERT_EQ(reduced(Montgomery32<P>::square(a)), reference(OracleOp::OracleMul, a, a));
       }
     }
@@ -50,10 +53,17 @@ class Products {
   }
 
  private:
+  void check_product_sum(const Int& a, const Int& b, const Int& product) const {
+    const Int sum = reference(OracleOp::OracleAdd, product, reference(OracleOp::OracleMul, b, b));
+    const Int unreduced = Montgomery32<P>::product_sum(a, b, b, b);
+    ASSERT_EQ(reduced(unreduced), sum);
+    // Canonical operands need only one subtraction afterwards.
+    ASSERT_TRUE(unreduced < P::kModulus.doubled() || !(a < P::kModulus) || !(b < P::kModulus));
+  }
+
   void check_lazy(const Int& a, const Int& b, const Int& product) const {
     const Int square = reference(OracleOp::OracleMul, b, b);
     const Int sum = reference(OracleOp::OracleAdd, product, square);
-    ASSERT_EQ(reduced(Montgomery32<P>::product_sum(a, b, b, b)), sum);
     const auto first = Montgomery32<P>::wide_product(a, b);
     const auto second = Montgomery64<P>::wide_product(b, b);
     uint32_t borrow = 0;
@@ -83,16 +93,12 @@ class Products {
   uint32_t field_;
 };
 
-TEST(Montgomery, ScalarFieldsMatchArkworks) {
-  Products<bn254::FrParams>(1).check(1);
-  Products<bls12_381::FrParams>(2).check(1);
-  Products<bls12_377::FrParams>(3).check(1);
-}
-
-TEST(Montgomery, LazyBaseFieldsMatchArkworks) {
-  Products<bn254::FqParams>(11).check(2);
-  Products<bls12_381::FqParams>(12).check(2);
-  Products<bls12_377::FqParams>(13).check(2);
+TEST(Montgomery, BothFieldsOfEveryCurveMatchArkworks) {
+  for_each_curve([]<CurveGroup G>(uint32_t field, uint32_t g1) {
+    using BaseParams = typename G::Base::Params;
+    Products<typename G::Scalar::Params>(field).check(1);
+    Products<BaseParams>(g1).check(kHeadroomOf<BaseParams> >= kLazyHeadroom ? 2 : 1);
+  });
 }
 
 TEST(Montgomery, DividesByPowersOfTwoPastOneWord) {

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "math/curve/bls12_381.hpp"
 #include "ops/msm/points.hpp"
 #include "support/rig.hpp"
 
@@ -31,12 +32,6 @@ Data plain(const std::vector<U256>& values) {
 }
 
 U256 small(uint64_t value) { return U256::from_u64(value); }
-
-U256 order_of(GroupId group) {
-  U256 order{};
-  visit(group, [&]<class G>() { order = G::Scalar::modulus(); });
-  return order;
-}
 
 Data reference_batch(GroupId group, const Data& points, const Data& scalars, size_t batch, bool own_bases = false) {
   std::vector<Data> sums;
@@ -125,7 +120,7 @@ TEST_P(Msm, MontgomeryScalarsTablesAndChunksInEveryGroup) {
   const CudaStreams set = streams(1);
   for (const GroupId group : kAllGroups) {
     constexpr size_t kLength = 2500;
-    const FieldId field{(oracle_id(group) + 1) / 2};
+    const FieldId field = entry_of(group).scalars;
     const Data points = random_points(group, 1, kLength);
     const Data montgomery = random_elements(field, 2, kLength);
     const Data scalars = reference_map(field, OracleOp::OracleMul, montgomery, plain(std::vector(kLength, small(1))));

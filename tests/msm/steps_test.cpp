@@ -1,7 +1,5 @@
 // Plans that only large inputs get, forced on small ones so that special cases can reach their kernels.
-#include "ops/msm/steps.hpp"
-
-#include "ops/msm/points.hpp"
+#include "ops/msm/table.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -23,21 +21,22 @@ Data run(Stream& stream, GroupId group, const Span& scratch, const Data& points,
          uint32_t tile = kLargeSortTile) {
   const MsmPlan plan = forced_plan(group, stream, tile);
   const Span results = Span::allocate(stream, plan.result_bytes);
-  accumulate(stream, group, plan, scratch,
-             {upload(stream, scalars), ScalarForm::kPlain, upload(stream, points), kLength, 1, 0, 0, Buckets::kEmpty});
-  reduce(stream, group, plan, scratch, 1, results);
+  const MsmTable& steps = table_for<MsmTable>(group);
+  steps.accumulate(
+      stream, plan, scratch,
+      {upload(stream, scalars), ScalarForm::kPlain, upload(stream, points), kLength, 1, 0, 0, Buckets::kEmpty});
+  steps.reduce(stream, plan, scratch, 1, results);
   Contribution contribution{std::vector<std::byte>(results.size()), plan.windows, false, 0, 1};
   copy(stream, Span::pageable(contribution.results.data(), results.size()), results);
   Data sum(point_bytes(group));
-  finish(group, {&contribution, 1}, host(sum));
+  steps.finish({&contribution, 1}, host(sum));
   return sum;
 }
 
 TEST_P(MsmSteps, BatchedAffineAdditionsTakeSpecialPointsOverStaleScratch) {
   for (const GroupId group : kAllGroups) {
     std::mt19937_64 random(1);
-    U256 order{};
-    visit(group, [&]<class G>() { order = G::Scalar::modulus(); });
+    const U256 order = order_of(group);
     const U256 logs[] = {U256{}, U256::from_u64(1), order.minus(U256::from_u64(1)), U256::from_u64(2),
                          U256::from_u64(9)};
     const auto* first = reinterpret_cast<const uint8_t*>(logs);

@@ -85,9 +85,9 @@ void check_transforms(StreamSet set, const Domain& domain, BatchLayout layout, W
 
 TEST_P(Ntt, EverySizeOrderAndDirection) {
   const CudaStreams set = streams(1);
-  for (const FieldId field : kAllFields) {
+  for (const FieldId field : kTransformFields) {
     // Far enough for two passes in every field.
-    for (uint32_t log_size = 0; log_size <= (element_bytes(field) == 32 ? 12U : 16U); ++log_size) {
+    for (uint32_t log_size = 0; log_size <= (element_bytes(field) >= 16 ? 12U : 16U); ++log_size) {
       check_transforms(set, Domain::standard(field, log_size), {}, Where::kDevice);
       check_transforms(set, coset(field, log_size), {}, Where::kDevice);
     }
@@ -114,9 +114,9 @@ TEST_P(Ntt, BatchesInEveryLayout) {
 
 TEST_P(Ntt, ExtensionsByEveryBlowup) {
   const CudaStreams set = streams(2);
-  for (const FieldId field : kAllFields) {
+  for (const FieldId field : kTransformFields) {
     for (const auto& [log_input, log_blowup] :
-         {std::pair{0U, 0U}, {0U, 6U}, {2U, 1U}, {5U, 0U}, {6U, 3U}, {element_bytes(field) == 32 ? 11U : 15U, 1U}}) {
+         {std::pair{0U, 0U}, {0U, 6U}, {2U, 1U}, {5U, 0U}, {6U, 3U}, {element_bytes(field) >= 16 ? 11U : 15U, 1U}}) {
       const Domain domain =
           log_blowup == 3 ? Domain::standard(field, log_input + log_blowup) : coset(field, log_input + log_blowup);
       const Polynomials polynomials(domain, 3, log_blowup);
@@ -138,6 +138,38 @@ TEST_P(Ntt, ExtensionsByEveryBlowup) {
           }
         }
       }
+    }
+  }
+}
+
+// On a coset in the base field they run as wider rows of that field, and on any other with twiddles of their own.
+TEST_P(ShardedNtt, ExtensionFieldsInBatchesAndShardsOnEitherKindOfCoset) {
+  const CudaStreams set = streams(4);
+  for (const FieldId field : built(field_entries(), [](const FieldEntry& entry) { return entry.degree > 1; })) {
+    Domain in_base = Domain::standard(field, 7);
+    in_base.shift = coset(entry_of(field).base, 7).shift;
+    for (const Domain& domain : {in_base, coset(field, 7)}) {
+      check_transforms(set, domain, {Major::kColumn, 3, 130, 130}, Where::kDevice);
+      check_transforms(set, domain, {Major::kRow, 5}, Where::kHost);
+      const Polynomials polynomials(domain, 1);
+      const std::vector<Span> shards = even_shards(set, domain.size(), element_bytes(field));
+      const Data result(total_bytes(shards));
+      scatter(host(polynomials.coefficients[0]), {}, shards);
+      transform_sharded({domain, Direction::kForward, {}, Order::kNatural, 4}, shards);
+      gather(shards, {}, host(result));
+      EXPECT_TRUE(same(result, polynomials.on_domain[0]));
+    }
+  }
+}
+
+TEST(NttCatalog, AFieldWithoutATransformSaysSo) {
+  for (const FieldEntry& entry : field_entries()) {
+    const auto plan = [&] { Domain::standard(entry.id, 1); };
+    if (entry.is_built && entry.has_transform) {
+      EXPECT_NO_THROW(plan());
+    } else {
+      EXPECT_TRUE(
+          fails(plan, Status::kUnsupported, {entry.name, entry.is_built ? "no transform" : "not in this build"}));
     }
   }
 }
@@ -166,7 +198,7 @@ TEST_P(Ntt, CachedTwiddlesOfOnePlanNeverServeAnother) {
   EXPECT_TRUE(same(run(negated, input), reference_ntt(kBabyBear, input, negated.shift)));
 
   // With the cube of the root, value i is the usual value 3i.
-  for (const FieldId field : kAllFields) {
+  for (const FieldId field : kTransformFields) {
     Domain cubed = Domain::standard(field, 7);
     const Data coefficients = random_elements(field, 1, cubed.size());
     const Data usual = run(cubed, coefficients);

@@ -1,5 +1,7 @@
 // Plans and index arithmetic at sizes that only a GPU can run.
+#include "math/field/babybear.hpp"
 #include "ops/ntt/kernels.hpp"
+#include "ops/ntt/table.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -31,13 +33,15 @@ void check_schedule(Workload work, Tuning tuning, Machine machine) {
 }
 
 TEST(Schedule, EveryStageRunsOnceInTilesThatFit) {
-  for (const uint32_t bytes : {4, 8, 32}) {
+  for (const FieldId field : kTransformFields) {
+    const Tuning tuning = table_for<NttTable>(field).tuning();
     for (uint32_t log_size = 0; log_size <= 36; ++log_size) {
       for (const auto& [columns, width] : {std::pair<size_t, size_t>{1, 1}, {300, 1}, {1, 2}, {1, 7}, {1, 300}}) {
         for (const Machine machine : {kH100, kSmallCard}) {
-          SCOPED_TRACE(testing::Message() << bytes << " bytes, 2^" << log_size << " x " << columns << " x " << width);
-          check_schedule({log_size, 0, columns, width}, tuning_for(bytes), machine);
-          check_schedule({log_size, log_size / 2, columns, width}, tuning_for(bytes), machine);
+          SCOPED_TRACE(testing::Message()
+                       << tuning.element_bytes << " bytes, 2^" << log_size << " x " << columns << " x " << width);
+          check_schedule({log_size, 0, columns, width}, tuning, machine);
+          check_schedule({log_size, log_size / 2, columns, width}, tuning, machine);
         }
       }
     }
@@ -45,18 +49,21 @@ TEST(Schedule, EveryStageRunsOnceInTilesThatFit) {
 }
 
 TEST(Schedule, SmallFieldsFinish2To24InTwoPasses) {
-  EXPECT_EQ(schedule_passes(Network::kCooleyTukey, {24, 0, 1, 1}, tuning_for(4), kH100).size(), 2U);
+  EXPECT_EQ(schedule_passes(Network::kCooleyTukey, {24, 0, 1, 1}, tuning_for<4>(), kH100).size(), 2U);
 }
 
 TEST(Schedule, TheLastElementOfABatchPast2To32IsAddressed) {
   constexpr uint64_t kColumns = 5000;
-  for (const Pass& pass : schedule_passes(Network::kCooleyTukey, {20, 0, kColumns, 1}, tuning_for(4), kH100)) {
-    static BabyBear origin;
-    const PassSide<BabyBear> side{&origin, 1 << 20, pass.inner << pass.stages, pass.inner, false};
-    const PassArguments<BabyBear> args{pass, side, side, nullptr, 0, nullptr, 0, kColumns, 0, pass.first_stage};
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  Op op(*set[0], Length::kShort);
+  const WriteView<BabyBear> origin = op.write<BabyBear>(Span::allocate(*set[0], 4));
+  for (const Pass& pass : schedule_passes(Network::kCooleyTukey, {20, 0, kColumns, 1}, tuning_for<4>(), kH100)) {
+    const PassSide<BabyBear> side{origin, 1 << 20, pass.inner << pass.stages, pass.inner, false};
+    const PassArguments<BabyBear> args{.pass = pass, .out = side, .columns = kColumns, .log_outers = pass.first_stage};
     const auto last = args.place((kColumns << pass.first_stage) - 1, pass.inner - 1);
     const auto address = reinterpret_cast<uintptr_t>(args.address(side, last, (1U << pass.stages) - 1));
-    EXPECT_EQ((address - reinterpret_cast<uintptr_t>(&origin)) / 4, (kColumns << 20) - 1);
+    EXPECT_EQ((address - reinterpret_cast<uintptr_t>(origin.get())) / 4, (kColumns << 20) - 1);
   }
 }
 

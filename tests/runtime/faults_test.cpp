@@ -3,8 +3,8 @@
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
 #include "ops/ntt/sharded.hpp"
-#include "support/rig.hpp"
 #include "ops/vec/vec.hpp"
+#include "support/rig.hpp"
 
 namespace zks::test {
 namespace {

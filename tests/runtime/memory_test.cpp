@@ -69,7 +69,7 @@ TEST_P(Memory, HostAccessToSharedMemoryWaitsForTheDevice) {
     fill(stream(), shared, 5);
     prefetch(stream(), shared, Side::kHost);
     await_host_access(shared, Mode::kRead);
-    EXPECT_TRUE(same({shared.as<uint8_t>(), shared.as<uint8_t>() + shared.size()}, Data(shared.size(), 5)));
+    EXPECT_TRUE(same({items_of<uint8_t>(shared), items_of<uint8_t>(shared) + shared.size()}, Data(shared.size(), 5)));
   }
   EXPECT_TRUE(fails([&] { await_host_access(Span::allocate(stream(), 8), Mode::kRead); }, Status::kInvalidArgument));
 }
@@ -227,7 +227,7 @@ TEST(StrictMemory, PinnedMemoryGivenAsOrdinaryIsWaitedFor) {
   const CudaStreams set = strict.streams({0});
   const Buffer pinned(Allocation::allocate(*set[0], MemoryKind::kPinned, 8));
   fill(*set[0], pinned.span(), 3);
-  EXPECT_EQ(*find_host_span(pinned.span().address(), 8, "x").as<uint8_t>(), 3);
+  EXPECT_EQ(*items_of<uint8_t>(find_host_span(pinned.span().address(), 8, "x")), 3);
 }
 
 TEST(StrictMemory, EveryPinnedPartOfAnArrayIsWaitedFor) {
@@ -260,9 +260,11 @@ TEST(StrictMemory, AnAppendVectorReportsOverflowAndNeverWritesIt) {
   AppendVector vector(*set[0], 64, sizeof(uint32_t));
   const Span neighbour = upload(*set[0], Data(256, 1));
   const auto append = [&](size_t count) {
-    const AppendView<uint32_t> view{vector.items().as<uint32_t>(), vector.capacity(), vector.counter().as<uint64_t>()};
-    launch(*set[1], {writes(vector.whole())}, Length::kLong,
-           [=](Launch) { parallel_for(count, 4, [&](size_t) { view.push_back(0x07070707); }); });
+    const AppendView<uint32_t> view{items_of<uint32_t>(vector.items()), vector.capacity(),
+                                    items_of<uint64_t>(vector.counter())};
+    Op op(*set[1], Length::kLong);
+    op.write(vector.whole());
+    op.run([=](Launch) { parallel_for(count, 4, [&](size_t) { view.push_back(0x07070707); }); });
   };
   append(10);
   EXPECT_EQ(vector.known_length(), 0U);

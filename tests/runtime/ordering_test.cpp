@@ -150,7 +150,7 @@ TEST(OrderingGraph, ForkAndJoinOrderUnrelatedWorkWithoutRunningIt) {
   const CudaStreams main = strict.streams({0});
   const CudaStreams workers = strict.streams({1, 2});
   const auto work = [&](Stream& stream) {
-    launch(stream, {}, Length::kLong, [](Launch) {});
+    Op(stream, Length::kLong).run([](Launch) {});
     return strict.driver().graph().size() - 1;
   };
   const size_t before = work(*main[0]);

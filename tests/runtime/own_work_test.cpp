@@ -20,8 +20,8 @@ void append_odd_bytes(Strict& strict, StreamSet set) {
     const auto start = own->record_timed_event();
     {
       const ForeignWork work(*own, {{shards[member], Mode::kRead}, {odd.whole(), Mode::kWrite}});
-      const AppendView<uint8_t> view{odd.items().as<uint8_t>(), odd.capacity(), odd.counter().as<uint64_t>()};
-      strict.driver().launch(own->ref(), [view, bytes = std::span(shards[member].as<uint8_t>(), 64)] {
+      const AppendView<uint8_t> view{items_of<uint8_t>(odd.items()), odd.capacity(), items_of<uint64_t>(odd.counter())};
+      strict.driver().launch(own->ref(), [view, bytes = std::span(items_of<uint8_t>(shards[member]), 64)] {
         for (const uint8_t byte : bytes) {
           if (byte % 2 == 1) view.push_back(byte);
         }

@@ -5,8 +5,8 @@
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
 #include "ops/ntt/sharded.hpp"
-#include "support/rig.hpp"
 #include "ops/vec/vec.hpp"
+#include "support/rig.hpp"
 
 namespace zks::test {
 namespace {
@@ -82,10 +82,9 @@ class Jobs {
   static constexpr size_t kLength = 4096;
 
   static Span make_points(Stream& stream) {
-    const auto base = generator<bn254::G1>();
-    Span points = Span::allocate(stream, kLength * sizeof(base));
-    multiply_fixed_base(stream, kBn254G1, points, Span::pageable(&base, sizeof(base)), host(short_numbers(1, kLength)),
-                        ScalarForm::kPlain);
+    const Data base = generator_of(kBn254G1);
+    Span points = Span::allocate(stream, kLength * base.size());
+    multiply_fixed_base(stream, kBn254G1, points, host(base), host(short_numbers(1, kLength)), ScalarForm::kPlain);
     return points;
   }
 

@@ -2,10 +2,10 @@
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
 #include "ops/ntt/sharded.hpp"
+#include "ops/vec/vec.hpp"
 #include "runtime/memory/tables.hpp"
 #include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
-#include "ops/vec/vec.hpp"
 
 namespace zks::test {
 namespace {

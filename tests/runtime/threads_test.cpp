@@ -12,10 +12,9 @@ ZKS_SUITE_ON(Threads, "cpu", "gpu");
 TEST_P(Threads, EightShareOneSetAndOneSetOfBases) {
   constexpr size_t kLength = 16;
   const CudaStreams set = streams(2);
-  const auto base = generator<bn254::G1>();
-  const Span points = Span::allocate(*set[0], kLength * sizeof(base));
-  multiply_fixed_base(*set[0], kBn254G1, points, Span::pageable(&base, sizeof(base)),
-                      host(random_bytes(1, kLength * 32)), ScalarForm::kPlain);
+  const Data base = generator_of(kBn254G1);
+  const Span points = Span::allocate(*set[0], kLength * base.size());
+  multiply_fixed_base(*set[0], kBn254G1, points, host(base), host(random_bytes(1, kLength * 32)), ScalarForm::kPlain);
   const Bases bases(set, kBn254G1, points, {Placement::kSharded});
   const auto commit = [&](size_t seed) {
     Data values = random_bytes(seed, kLength * 32);
@@ -26,7 +25,7 @@ TEST_P(Threads, EightShareOneSetAndOneSetOfBases) {
     scatter(host(values), {}, shards);
     transform_sharded({domain, Direction::kInverse, {}, {}, 2}, shards);
     if (seed % 5 == 0) set[seed % 2]->device().trim();
-    Data sum(sizeof(base));
+    Data sum(base.size());
     PendingMsm(set, {kBn254G1, &bases, {0, kLength}, {}, shards}).wait(host(sum));
     return sum;
   };

@@ -9,7 +9,7 @@ OracleArray array_of(Data& data, size_t item_bytes) { return {data.data(), data.
 
 // Plonky3 may leave a Goldilocks element above p, and results are compared as bytes.
 Data canonical(FieldId field, Data data) {
-  for (size_t i = 0; field == kGoldilocks && i < data.size(); i += 8)
+  for (size_t i = 0; entry_of(field).base == kGoldilocks && i < data.size(); i += 8)
     store(&data[i], load<uint64_t>(&data[i]) % 0xffffffff00000001);
   return data;
 }
@@ -123,13 +123,13 @@ Data random_elements(FieldId field, uint64_t seed, size_t count) {
 
 Element element_at(FieldId field, const Data& data, size_t index) {
   Element element;
-  std::memcpy(&element.bits, &data[index * element_bytes(field)], element_bytes(field));
+  std::memcpy(element.limbs, &data[index * element_bytes(field)], element_bytes(field));
   return element;
 }
 
 Data bytes_of(FieldId field, const Element& element) {
   Data data(element_bytes(field));
-  std::memcpy(data.data(), &element.bits, data.size());
+  std::memcpy(data.data(), element.limbs, data.size());
   return data;
 }
 
@@ -143,19 +143,35 @@ Data reference_ntt(FieldId field, Data coefficients, Element shift) {
   return canonical(field, coefficients);
 }
 
+// The negative of the stored integer 1 is stored as the order less one.
+U256 order_of(GroupId group) {
+  const FieldId field = entry_of(group).scalars;
+  const Data zero(sizeof(U256));
+  const Data unit = bytes_of(field, Element{{1}});
+  const Data minus_unit = reference_map(field, OracleOp::OracleSub, zero, unit);
+  return wrapping_add(load<U256>(minus_unit.data()), U256::from_u64(1));
+}
+
+Data generator_of(GroupId group) {
+  Data point(point_bytes(group));
+  table_for<GroupTable>(group).generator(point.data());
+  return point;
+}
+
 Data random_points(GroupId group, uint64_t seed, size_t count) {
   return reference_multiples(group, random_bytes(seed, 32 * count));
 }
 
 Data reference_multiples(GroupId group, Data scalars) {
   Data points(scalars.size() / 32 * point_bytes(group));
-  oracle_multiples(oracle_id(group), array_of(scalars, 32), array_of(points, point_bytes(group)));
+  oracle_multiples(static_cast<uint32_t>(group), array_of(scalars, 32), array_of(points, point_bytes(group)));
   return points;
 }
 
 Data reference_msm(GroupId group, Data points, Data scalars) {
   Data sum(point_bytes(group));
-  oracle_msm(oracle_id(group), array_of(points, sum.size()), array_of(scalars, 32), array_of(sum, sum.size()));
+  oracle_msm(static_cast<uint32_t>(group), array_of(points, sum.size()), array_of(scalars, 32),
+             array_of(sum, sum.size()));
   return sum;
 }
 

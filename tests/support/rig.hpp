@@ -6,8 +6,10 @@
 #include <random>
 
 #include "distribute/collective.hpp"
+#include "launch/op.hpp"
+#include "math/integer.hpp"
+#include "ops/numbers/group_table.hpp"
 #include "oracle.h"
-#include "runtime/dispatch.hpp"
 #include "runtime/platform.hpp"
 #include "runtime/transfer/staging.hpp"
 #include "support/strict_driver.hpp"
@@ -23,18 +25,19 @@ inline constexpr GroupId kBn254G1{101};
 inline constexpr GroupId kBn254G2{102};
 inline constexpr GroupId kBls12381G1{103};
 
-// The ids of a catalog that this build has. Sanitizer builds leave some out.
-template <class List, class Id>
-std::vector<Id> built(uint32_t first) {
-  std::vector<Id> ids;
-  for (uint32_t id = first; List::knows(id); ++id) {
-    if (List::visit(id, []<class T>() {})) ids.push_back(Id{id});
+// The ids of the catalog's entries that this build has, and that pass the filter. Sanitizer builds leave some out.
+template <class Entry, class Filter>
+auto built(std::span<const Entry> entries, Filter passes) {
+  std::vector<decltype(Entry::id)> ids;
+  for (const Entry& entry : entries) {
+    if (entry.is_built && std::invoke(passes, entry)) ids.push_back(entry.id);
   }
   return ids;
 }
 
-inline const std::vector<FieldId> kAllFields = built<Fields, FieldId>(1);
-inline const std::vector<GroupId> kAllGroups = built<Groups, GroupId>(101);
+inline const std::vector<FieldId> kAllFields = built(field_entries(), &FieldEntry::is_built);
+inline const std::vector<FieldId> kTransformFields = built(field_entries(), &FieldEntry::has_transform);
+inline const std::vector<GroupId> kAllGroups = built(group_entries(), &GroupEntry::is_built);
 
 // A private platform on a strict driver, which checks for leaks when it goes.
 class Strict {
@@ -85,6 +88,10 @@ void on_threads(size_t count, const std::function<void(size_t)>& task);
 testing::AssertionResult same(const Data& got, const Data& expected);
 
 inline Span host(const Data& data) { return Span::pageable(data.data(), data.size()); }
+template <class T>
+T* items_of(const Span& span) {
+  return reinterpret_cast<T*>(span.address());
+}
 Span upload(Stream& stream, const Data& data);
 Data download(const Span& span);
 Data part(const Data& data, size_t offset, size_t bytes);
@@ -94,14 +101,13 @@ Data random_bytes(uint64_t seed, size_t bytes);
 std::vector<Span> even_shards(StreamSet streams, size_t items, size_t item_bytes);
 Data bit_reversed(const Data& data, size_t item_bytes);
 
-// The oracle counts groups from one.
-inline uint32_t oracle_id(GroupId group) { return static_cast<uint32_t>(group) - 100; }
-
 Data random_elements(FieldId field, uint64_t seed, size_t count);
 Element element_at(FieldId field, const Data& data, size_t index);
 Data bytes_of(FieldId field, const Element& element);
 Data reference_map(FieldId field, OracleOp op, Data a, Data b);
 Data reference_ntt(FieldId field, Data coefficients, Element shift);
+U256 order_of(GroupId group);
+Data generator_of(GroupId group);
 Data random_points(GroupId group, uint64_t seed, size_t count);
 Data reference_multiples(GroupId group, Data scalars);
 Data reference_msm(GroupId group, Data points, Data scalars);

@@ -22,7 +22,9 @@ Data one_of(FieldId field) {
 Data with_edges(FieldId field, uint64_t seed, size_t count) {
   const Data zero(element_bytes(field));
   Data edges = joined({zero, one_of(field), reference_map(field, OracleSub, zero, one_of(field))});
-  if (field == kGoldilocks) edges = joined({edges, Data(8, 0xff), {1, 0, 0, 0, 0xff, 0xff, 0xff, 0xff}});
+  if (entry_of(field).base == kGoldilocks) {
+    edges = joined({edges, Data(zero.size(), 0xff), repeated({1, 0, 0, 0, 0xff, 0xff, 0xff, 0xff}, zero.size() / 8)});
+  }
   Data data = random_elements(field, seed, count);
   std::mt19937 random(seed);
   for (size_t i = 0; i < std::min<size_t>(count, 60); ++i) {
@@ -64,6 +66,30 @@ TEST_P(Vec, PointwiseOperationsMatchTheReference) {
       invert_elements(stream(), field, inverted, inverted);
       EXPECT_TRUE(same(download(inverted), reference_map(field, OracleInvert, a, a)));
     }
+  }
+}
+
+TEST_P(Vec, MixedProductsEqualThoseWithTheBaseEmbedded) {
+  for (const FieldId field : kAllFields) {
+    const size_t bytes = element_bytes(field);
+    const size_t base_bytes = element_bytes(entry_of(field).base);
+    for (const size_t length : kLengths) {
+      const Data extension = with_edges(field, 1, length);
+      const Data base = with_edges(entry_of(field).base, 2, length);
+      Data embedded(extension.size());
+      if (length > 0) copy_rect(embedded.data(), base.data(), {base_bytes, length, bytes, base_bytes});
+      const Span inout = upload(stream(), extension);
+      multiply_mixed(stream(), field, inout, inout, upload(stream(), base));
+      EXPECT_TRUE(same(download(inout), reference_map(field, OracleMul, extension, embedded)));
+      const Data factor = random_elements(field, 3, 1);
+      for (const Span& one_for_all : {host(factor), upload(stream(), factor)}) {
+        multiply_mixed(stream(), field, inout, one_for_all, upload(stream(), base));
+        EXPECT_TRUE(same(download(inout), reference_map(field, OracleMul, repeated(factor, length), embedded)));
+      }
+    }
+    const Span three = upload(stream(), Data(3 * bytes));
+    EXPECT_TRUE(fails([&] { multiply_mixed(stream(), field, three, three, upload(stream(), Data(2 * base_bytes))); },
+                      Status::kLengthMismatch, {"base has length 2"}));
   }
 }
 
@@ -116,7 +142,7 @@ TEST_P(Vec, EvaluationAndDivisionFollowHornersRule) {
 }
 
 TEST_P(Vec, BitReversalAndTranspose) {
-  for (const size_t bytes : {4, 8, 32}) {
+  for (const size_t bytes : {4, 8, 16, 32}) {
     for (uint32_t log_rows = 0; log_rows <= 13; ++log_rows) {
       for (const size_t width : {1, 3}) {
         const Data data = random_bytes(log_rows, width * bytes << log_rows);
