@@ -395,27 +395,46 @@ typedef uint32_t zks_group;
 
 /* Written by `make bindings` from the catalog, up to the line that says so. */
 enum {
+  /* 32 bytes. */
   ZKS_FIELD_BN254 = 1,
+  /* 32 bytes. */
   ZKS_FIELD_BLS12_381 = 2,
+  /* 32 bytes. */
   ZKS_FIELD_BLS12_377 = 3,
+  /* 8 bytes. */
   ZKS_FIELD_GOLDILOCKS = 4,
+  /* 16 bytes. */
   ZKS_FIELD_GOLDILOCKS_EXT2 = 54,
+  /* 4 bytes. */
   ZKS_FIELD_BABYBEAR = 5,
+  /* 16 bytes. */
   ZKS_FIELD_BABYBEAR_EXT4 = 55,
+  /* 4 bytes. */
   ZKS_FIELD_KOALABEAR = 6,
+  /* 16 bytes. */
   ZKS_FIELD_KOALABEAR_EXT4 = 56,
+  /* 32 bytes. */
   ZKS_FIELD_PALLAS = 7,
+  /* 32 bytes. */
   ZKS_FIELD_VESTA = 8
 };
 
 enum {
+  /* 64 bytes. */
   ZKS_GROUP_BN254_G1 = 101,
+  /* 128 bytes. */
   ZKS_GROUP_BN254_G2 = 102,
+  /* 96 bytes. */
   ZKS_GROUP_BLS12_381_G1 = 103,
+  /* 192 bytes. */
   ZKS_GROUP_BLS12_381_G2 = 104,
+  /* 96 bytes. */
   ZKS_GROUP_BLS12_377_G1 = 105,
+  /* 192 bytes. */
   ZKS_GROUP_BLS12_377_G2 = 106,
+  /* 64 bytes. */
   ZKS_GROUP_PALLAS_G1 = 107,
+  /* 64 bytes. */
   ZKS_GROUP_VESTA_G1 = 108
 };
 /* End of the catalog. */

@@ -78,7 +78,7 @@ pub fn native_integers(integers: &[BigInt<4>]) -> &[U256] {
 
 /// The same points, without a copy.
 pub fn native_points<P: ArkGroup>(points: &[Affine<P>]) -> &[zkstreams::Affine<P::Native>] {
-    // SAFETY: `curve!` checks that x comes before y and c0 before c1, and equal sizes leave no room for padding.
+    // SAFETY: the macros below check that x comes before y and c0 before c1; equal sizes leave no room for padding.
     unsafe { cast(points) }
 }
 
@@ -94,40 +94,48 @@ pub fn ark_point<P: ArkGroup>(point: zkstreams::Affine<P::Native>) -> Affine<P> 
 }
 
 #[allow(unused_macros, reason = "a build may have no curve")]
+macro_rules! group {
+    ($config:ty, $native:ty) => {
+        impl sealed::Sealed for $config {}
+
+        impl ArkGroup for $config {
+            type Native = $native;
+        }
+
+        const _: () = assert!(std::mem::offset_of!(Affine<$config>, x) == 0);
+    };
+}
+
+/// A scalar field and G1.
+#[allow(unused_macros, reason = "a build may have no curve")]
 macro_rules! curve {
-    ($ark:ident, $native:ident, $pairing:ident) => {
-        impl sealed::Sealed for $ark::$pairing {}
+    ($ark:ident, $native:ident, $g1:ty) => {
         impl sealed::Sealed for $ark::Fr {}
-        impl sealed::Sealed for $ark::g1::Config {}
-        impl sealed::Sealed for $ark::g2::Config {}
 
         impl ArkField for $ark::Fr {
             type Native = zkstreams::$native::Fr;
         }
 
-        impl ArkGroup for $ark::g1::Config {
-            type Native = zkstreams::$native::G1;
-        }
+        group!($g1, zkstreams::$native::G1);
+    };
+}
 
-        impl ArkGroup for $ark::g2::Config {
-            type Native = zkstreams::$native::G2;
-        }
+/// A curve that has a G2 as well.
+#[allow(unused_macros, reason = "a build may have no pairing")]
+macro_rules! pairing {
+    ($ark:ident, $native:ident, $pairing:ident) => {
+        curve!($ark, $native, $ark::g1::Config);
+        group!($ark::g2::Config, zkstreams::$native::G2);
+
+        impl sealed::Sealed for $ark::$pairing {}
 
         impl ArkPairing for $ark::$pairing {
             type First = $ark::g1::Config;
             type Second = $ark::g2::Config;
         }
 
-        const _: () = {
-            assert!(std::mem::offset_of!($ark::G1Affine, x) == 0 && std::mem::offset_of!($ark::G2Affine, x) == 0);
-            assert!(std::mem::offset_of!($ark::Fq2, c0) == 0);
-        };
+        const _: () = assert!(std::mem::offset_of!($ark::Fq2, c0) == 0);
     };
 }
 
-#[cfg(feature = "bn254")]
-curve!(ark_bn254, bn254, Bn254);
-#[cfg(feature = "bls12-381")]
-curve!(ark_bls12_381, bls12_381, Bls12_381);
-#[cfg(feature = "bls12-377")]
-curve!(ark_bls12_377, bls12_377, Bls12_377);
+include!("layout/generated.rs");

@@ -760,20 +760,27 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_field = u32;
+pub type zks_group = u32;
 pub const ZKS_FIELD_BN254: _bindgen_ty_13 = 1;
 pub const ZKS_FIELD_BLS12_381: _bindgen_ty_13 = 2;
 pub const ZKS_FIELD_BLS12_377: _bindgen_ty_13 = 3;
 pub const ZKS_FIELD_GOLDILOCKS: _bindgen_ty_13 = 4;
+pub const ZKS_FIELD_GOLDILOCKS_EXT2: _bindgen_ty_13 = 54;
 pub const ZKS_FIELD_BABYBEAR: _bindgen_ty_13 = 5;
+pub const ZKS_FIELD_BABYBEAR_EXT4: _bindgen_ty_13 = 55;
 pub const ZKS_FIELD_KOALABEAR: _bindgen_ty_13 = 6;
+pub const ZKS_FIELD_KOALABEAR_EXT4: _bindgen_ty_13 = 56;
+pub const ZKS_FIELD_PALLAS: _bindgen_ty_13 = 7;
+pub const ZKS_FIELD_VESTA: _bindgen_ty_13 = 8;
 pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
-pub type zks_group = u32;
 pub const ZKS_GROUP_BN254_G1: _bindgen_ty_14 = 101;
 pub const ZKS_GROUP_BN254_G2: _bindgen_ty_14 = 102;
 pub const ZKS_GROUP_BLS12_381_G1: _bindgen_ty_14 = 103;
 pub const ZKS_GROUP_BLS12_381_G2: _bindgen_ty_14 = 104;
 pub const ZKS_GROUP_BLS12_377_G1: _bindgen_ty_14 = 105;
 pub const ZKS_GROUP_BLS12_377_G2: _bindgen_ty_14 = 106;
+pub const ZKS_GROUP_PALLAS_G1: _bindgen_ty_14 = 107;
+pub const ZKS_GROUP_VESTA_G1: _bindgen_ty_14 = 108;
 pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -853,19 +860,83 @@ unsafe extern "C" {
         size: usize,
     ) -> zks_status;
 }
-pub type zks_order = u32;
-pub const ZKS_ORDER_NATURAL: _bindgen_ty_17 = 0;
-pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_17 = 1;
+pub type zks_arithmetic = u32;
+pub const ZKS_ADD: _bindgen_ty_17 = 0;
+pub const ZKS_SUBTRACT: _bindgen_ty_17 = 1;
+pub const ZKS_MULTIPLY: _bindgen_ty_17 = 2;
 pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
-pub type zks_vec_op = u32;
-pub const ZKS_VEC_ADD: _bindgen_ty_18 = 0;
-pub const ZKS_VEC_SUB: _bindgen_ty_18 = 1;
-pub const ZKS_VEC_MUL: _bindgen_ty_18 = 2;
-pub const ZKS_VEC_SCALE: _bindgen_ty_18 = 3;
-pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_18 = 4;
-pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_18 = 5;
-pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_18 = 6;
+pub type zks_scalar_form = u32;
+pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_18 = 0;
+pub const ZKS_SCALAR_PLAIN: _bindgen_ty_18 = 1;
 pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
+unsafe extern "C" {
+    pub fn zks_element_compute(
+        field: zks_field,
+        op: zks_arithmetic,
+        result: *mut ::std::os::raw::c_void,
+        a: *const ::std::os::raw::c_void,
+        b: *const ::std::os::raw::c_void,
+        size: usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_element_inverse(
+        field: zks_field,
+        result: *mut ::std::os::raw::c_void,
+        element: *const ::std::os::raw::c_void,
+        size: usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_element_pow(
+        field: zks_field,
+        result: *mut ::std::os::raw::c_void,
+        base: *const ::std::os::raw::c_void,
+        size: usize,
+        exponent: *const u64,
+        limbs: usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_point_add(
+        group: zks_group,
+        result: *mut ::std::os::raw::c_void,
+        a: *const ::std::os::raw::c_void,
+        b: *const ::std::os::raw::c_void,
+        size: usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_point_negate(
+        group: zks_group,
+        result: *mut ::std::os::raw::c_void,
+        point: *const ::std::os::raw::c_void,
+        size: usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_point_mul(
+        group: zks_group,
+        result: *mut ::std::os::raw::c_void,
+        point: *const ::std::os::raw::c_void,
+        size: usize,
+        scalar: *const zks_element,
+        form: zks_scalar_form,
+    ) -> zks_status;
+}
+pub type zks_order = u32;
+pub const ZKS_ORDER_NATURAL: _bindgen_ty_19 = 0;
+pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_19 = 1;
+pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
+pub type zks_vec_op = u32;
+pub const ZKS_VEC_ADD: _bindgen_ty_20 = 0;
+pub const ZKS_VEC_SUB: _bindgen_ty_20 = 1;
+pub const ZKS_VEC_MUL: _bindgen_ty_20 = 2;
+pub const ZKS_VEC_SCALE: _bindgen_ty_20 = 3;
+pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_20 = 4;
+pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_20 = 5;
+pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_20 = 6;
+pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_vec_map(
         stream: zks_stream,
@@ -874,6 +945,56 @@ unsafe extern "C" {
         output: zks_span,
         inputs: zks_spans,
         factor: *const zks_element,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_mixed_product {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub reserved: u32,
+    pub output: zks_span,
+    pub extension: zks_span,
+    pub base: zks_span,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_mixed_product"][::std::mem::size_of::<zks_mixed_product>() - 88usize];
+    [
+        "Alignment of zks_mixed_product",
+    ][::std::mem::align_of::<zks_mixed_product>() - 8usize];
+    [
+        "Offset of field: zks_mixed_product::struct_size",
+    ][::std::mem::offset_of!(zks_mixed_product, struct_size) - 0usize];
+    [
+        "Offset of field: zks_mixed_product::field",
+    ][::std::mem::offset_of!(zks_mixed_product, field) - 8usize];
+    [
+        "Offset of field: zks_mixed_product::reserved",
+    ][::std::mem::offset_of!(zks_mixed_product, reserved) - 12usize];
+    [
+        "Offset of field: zks_mixed_product::output",
+    ][::std::mem::offset_of!(zks_mixed_product, output) - 16usize];
+    [
+        "Offset of field: zks_mixed_product::extension",
+    ][::std::mem::offset_of!(zks_mixed_product, extension) - 40usize];
+    [
+        "Offset of field: zks_mixed_product::base",
+    ][::std::mem::offset_of!(zks_mixed_product, base) - 64usize];
+};
+impl Default for zks_mixed_product {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_vec_mul_mixed(
+        stream: zks_stream,
+        request: *const zks_mixed_product,
     ) -> zks_status;
 }
 unsafe extern "C" {
@@ -933,13 +1054,13 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_direction = u32;
-pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_19 = 0;
-pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_19 = 1;
-pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
+pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_21 = 0;
+pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_21 = 1;
+pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
 pub type zks_major = u32;
-pub const ZKS_MAJOR_COLUMN: _bindgen_ty_20 = 0;
-pub const ZKS_MAJOR_ROW: _bindgen_ty_20 = 1;
-pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
+pub const ZKS_MAJOR_COLUMN: _bindgen_ty_22 = 0;
+pub const ZKS_MAJOR_ROW: _bindgen_ty_22 = 1;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_ntt_plan {
@@ -1063,15 +1184,11 @@ unsafe extern "C" {
         input: zks_span,
     ) -> zks_status;
 }
-pub type zks_scalar_form = u32;
-pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_21 = 0;
-pub const ZKS_SCALAR_PLAIN: _bindgen_ty_21 = 1;
-pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
 pub type zks_placement = u32;
-pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_22 = 0;
-pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_22 = 1;
-pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_22 = 2;
-pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
+pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_23 = 0;
+pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_23 = 1;
+pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_23 = 2;
+pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_bases {
@@ -1134,9 +1251,9 @@ unsafe extern "C" {
     pub fn zks_bases_validate(bases: zks_bases) -> zks_status;
 }
 pub type zks_sharing = u32;
-pub const ZKS_SHARING_SHARED: _bindgen_ty_23 = 0;
-pub const ZKS_SHARING_SEPARATE: _bindgen_ty_23 = 1;
-pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
+pub const ZKS_SHARING_SHARED: _bindgen_ty_24 = 0;
+pub const ZKS_SHARING_SEPARATE: _bindgen_ty_24 = 1;
+pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_msm_request {

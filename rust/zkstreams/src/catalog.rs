@@ -1,8 +1,19 @@
-//! The one list of fields and groups. Each is behind the cargo feature of its name.
+//! The fields and groups, each behind the cargo feature of its name. The macros say what a type is, and
+//! `catalog/generated.rs` invokes them for the types of the backend's catalog.
 #![allow(unused_macros, reason = "a build may have no curve, or no field at all")]
 
-macro_rules! field {
-    ($(#[$doc:meta])* $name:ident($stored:ty), $plain:ty, $id:ident, $two_adicity:literal, $compared:expr) => {
+/// The form in which equal elements have equal bits. Only Goldilocks has two forms of some elements.
+macro_rules! compared {
+    (Goldilocks, $stored:expr) => {
+        $stored % 0xffff_ffff_0000_0001
+    };
+    ($other:ident, $stored:expr) => {
+        $stored
+    };
+}
+
+macro_rules! prime_field {
+    ($(#[$doc:meta])* $name:ident($stored:ty), $plain:ty, $id:ident, $two_adicity:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Default)]
         #[repr(transparent)]
@@ -23,7 +34,7 @@ macro_rules! field {
 
         impl PartialEq for $name {
             fn eq(&self, other: &Self) -> bool {
-                $compared(self.0) == $compared(other.0)
+                compared!($name, self.0) == compared!($name, other.0)
             }
         }
 
@@ -35,10 +46,90 @@ macro_rules! field {
                 $crate::field::write_hex(f, &bytes)
             }
         }
+
+        $crate::arithmetic::operators!($name);
+    };
+}
+
+macro_rules! small_field {
+    ($(#[$doc:meta])* $name:ident($stored:ty), $id:ident, two_adicity = $two_adicity:literal) => {
+        prime_field!($(#[$doc])* $name($stored), $stored, $id, $two_adicity);
+    };
+}
+
+macro_rules! scalar_field {
+    ($id:ident, two_adicity = $two_adicity:literal) => {
+        prime_field!(
+            /// The scalar field, in Montgomery form.
+            Fr([u64; 4]), $crate::U256, $id, $two_adicity
+        );
+
+        impl $crate::Scalar<Fr> for Fr {
+            const FORM: u32 = zkstreams_sys::ZKS_SCALAR_MONTGOMERY;
+        }
+    };
+}
+
+macro_rules! extension {
+    ($name:ident([$base:ident; $degree:literal]), $id:ident) => {
+        #[doc = concat!("The extension of degree ", $degree, " over [`", stringify!($base), "`], as in Plonky3.")]
+        ///
+        /// An element is stored as its coefficients, the constant one first.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[repr(transparent)]
+        pub struct $name([$base; $degree]);
+
+        // SAFETY: a transparent wrapper of an array of a `Pod` type.
+        unsafe impl bytemuck::Zeroable for $name {}
+        // SAFETY: a transparent wrapper of an array of a `Pod` type.
+        unsafe impl bytemuck::Pod for $name {}
+
+        impl $crate::sealed::Sealed for $name {}
+
+        impl $crate::Field for $name {
+            type Plain = [<$base as $crate::Field>::Plain; $degree];
+            const TWO_ADICITY: u32 = <$base as $crate::Field>::TWO_ADICITY;
+            const ID: u32 = zkstreams_sys::$id;
+        }
+
+        impl $crate::ExtensionField for $name {
+            type Base = $base;
+            type Coefficients = [$base; $degree];
+            const DEGREE: usize = $degree;
+
+            fn from_coefficients(coefficients: Self::Coefficients) -> Self {
+                Self(coefficients)
+            }
+
+            fn to_coefficients(self) -> Self::Coefficients {
+                self.0
+            }
+        }
+
+        impl From<$base> for $name {
+            fn from(constant: $base) -> Self {
+                $crate::ExtensionField::from_base(constant)
+            }
+        }
+
+        $crate::arithmetic::operators!($name);
+        $crate::arithmetic::operators!($name, times $base);
     };
 }
 
 macro_rules! group {
+    (G1, $id:ident, limbs = $limbs:literal) => {
+        group!(
+            /// The group over the base field.
+            G1, G1Affine, $id, 2, $limbs
+        );
+    };
+    (G2, $id:ident, limbs = $limbs:literal) => {
+        group!(
+            /// The group over the quadratic extension.
+            G2, G2Affine, $id, 4, $limbs
+        );
+    };
     ($(#[$doc:meta])* $name:ident, $affine:ident, $id:ident, $numbers:literal, $limbs:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,59 +149,4 @@ macro_rules! group {
     };
 }
 
-macro_rules! curve {
-    ($field:ident, $two_adicity:literal, $g1:ident, $g2:ident, $limbs:literal) => {
-        field!(
-            /// The scalar field, in Montgomery form.
-            Fr([u64; 4]), $crate::U256, $field, $two_adicity, std::convert::identity
-        );
-        group!(
-            /// The group over the base field.
-            G1, G1Affine, $g1, 2, $limbs
-        );
-        group!(
-            /// The group over the quadratic extension.
-            G2, G2Affine, $g2, 4, $limbs
-        );
-
-        impl $crate::Scalar<Fr> for Fr {
-            const FORM: u32 = zkstreams_sys::ZKS_SCALAR_MONTGOMERY;
-        }
-    };
-}
-
-/// BN254, also called alt_bn128.
-#[cfg(feature = "bn254")]
-pub mod bn254 {
-    curve!(ZKS_FIELD_BN254, 28, ZKS_GROUP_BN254_G1, ZKS_GROUP_BN254_G2, 4);
-}
-
-/// BLS12-381.
-#[cfg(feature = "bls12-381")]
-pub mod bls12_381 {
-    curve!(ZKS_FIELD_BLS12_381, 32, ZKS_GROUP_BLS12_381_G1, ZKS_GROUP_BLS12_381_G2, 6);
-}
-
-/// BLS12-377.
-#[cfg(feature = "bls12-377")]
-pub mod bls12_377 {
-    curve!(ZKS_FIELD_BLS12_377, 47, ZKS_GROUP_BLS12_377_G1, ZKS_GROUP_BLS12_377_G2, 6);
-}
-
-#[cfg(feature = "goldilocks")]
-field!(
-    /// The field of 2^64 - 2^32 + 1, as a plain integer. Inputs may exceed the prime; results do not.
-    Goldilocks(u64), u64, ZKS_FIELD_GOLDILOCKS, 32, (|stored: u64| stored % 0xffff_ffff_0000_0001)
-);
-
-#[cfg(feature = "babybear")]
-field!(
-    /// The field of 2^31 - 2^27 + 1, in Montgomery form.
-    BabyBear(u32), u32, ZKS_FIELD_BABYBEAR, 27, std::convert::identity
-);
-
-#[cfg(feature = "koalabear")]
-field!(
-    /// The field of 2^31 - 2^24 + 1, in Montgomery form.
-    KoalaBear(u32), u32, ZKS_FIELD_KOALABEAR, 24, std::convert::identity
-);
+include!("catalog/generated.rs");

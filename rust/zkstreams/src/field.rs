@@ -1,4 +1,4 @@
-//! Field elements. The host converts them; arithmetic happens on devices.
+//! Field elements, and their conversions.
 
 use std::fmt::{self, Debug};
 
@@ -25,7 +25,9 @@ impl ByteOrder {
     }
 }
 
-/// A prime field with a transform.
+/// A prime field, or an [extension](crate::ExtensionField) of one. [`Arithmetic`](crate::Arithmetic) has its operators.
+///
+/// The bytes of an element of an extension are those of its coefficients, the constant one first in either byte order.
 ///
 /// Elements are `Pod`, and are stored as arkworks and Plonky3 store theirs. Those libraries' types are not `Pod`, so
 /// `bytemuck` cannot cast them; the crates `zkstreams-ark` and `zkstreams-p3` take them without a copy.
@@ -39,10 +41,10 @@ impl ByteOrder {
 /// # Ok::<(), zkstreams::Error>(())
 /// ```
 pub trait Field: Pod + Eq + Debug + Send + Sync + Sealed {
-    /// The plain integer of the same size.
+    /// The plain integer of the same size; for an extension, an array with one for each coefficient.
     type Plain: Pod + Eq + Debug + Send + Sync;
 
-    /// The largest transform has 2 to this power points.
+    /// The largest transform has 2 to this power points, if the field has transforms. An extension has its base's.
     const TWO_ADICITY: u32;
 
     #[doc(hidden)]
@@ -54,7 +56,7 @@ pub trait Field: Pod + Eq + Debug + Send + Sync + Sealed {
         from_raw(output(|raw| unsafe { sys::zks_element_from_u64(Self::ID, value, raw) }).expect(NOT_BUILT))
     }
 
-    /// The generator of the multiplicative group that the default roots of unity come from.
+    /// The generator of the multiplicative group. The default roots of unity come from that of the prime field.
     fn generator() -> Self {
         // SAFETY: a valid output.
         from_raw(output(|raw| unsafe { sys::zks_field_generator(Self::ID, raw) }).expect(NOT_BUILT))

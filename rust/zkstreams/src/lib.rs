@@ -16,11 +16,13 @@
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
 
+mod arithmetic;
 mod bases;
 mod catalog;
 mod dry_run;
 mod error;
 mod event;
+mod extension;
 mod field;
 mod handle;
 mod index_list;
@@ -31,6 +33,7 @@ mod misuse;
 mod msm;
 mod ntt;
 mod point;
+mod point_arithmetic;
 mod rehearsal;
 mod settings;
 mod sharded;
@@ -38,6 +41,7 @@ mod stream;
 mod stream_set;
 pub mod vector;
 
+pub use arithmetic::Arithmetic;
 pub use bases::{Bases, BasesOptions, Placement, RecordLayout};
 pub use bytemuck::Pod;
 pub use catalog::*;
@@ -45,6 +49,7 @@ pub use catalog::*;
 pub use dry_run::{dry_run, in_dry_run};
 pub use error::{Error, ErrorKind, Refused, Result};
 pub use event::Event;
+pub use extension::ExtensionField;
 pub use field::{ByteOrder, Field, U256};
 pub use index_list::IndexList;
 pub use memory::*;

@@ -85,6 +85,9 @@ pub struct Ntt<F: Field> {
 
 impl<F: Field> Ntt<F> {
     /// For one column of `2^log_size` elements in natural order, with no shift and the root of arkworks or Plonky3.
+    ///
+    /// # Errors
+    /// `Unsupported` if the field has no transform, and `InvalidArgument` if `log_size` exceeds its two-adicity.
     pub fn new(log_size: u32) -> Result<Self> {
         let mut plan = sys::zks_ntt_plan { struct_size: size_of::<sys::zks_ntt_plan>(), ..Default::default() };
         // SAFETY: the struct has the size that it states.

@@ -19,7 +19,7 @@ use zkstreams_sys as sys;
 use crate::error::check;
 use crate::field::to_raw;
 use crate::memory::raw_spans;
-use crate::{Destination, DeviceSlice, Field, Order, Result, Stream};
+use crate::{Destination, DeviceSlice, Error, ErrorKind, ExtensionField, Field, Order, Result, Source, Stream};
 
 /// Every caller has `out` exclusively and the inputs shared.
 fn map<F: Field>(
@@ -70,6 +70,60 @@ pub fn mul_sub_scale<F: Field>(
     factor: F,
 ) -> Result<()> {
     map(stream, sys::ZKS_VEC_MUL_SUB_SCALE, a.raw(), &[a.raw(), b.raw(), c.raw()], factor)
+}
+
+/// Every caller has `out` exclusively and the inputs shared.
+fn mixed_product<E: ExtensionField>(
+    stream: &Stream,
+    out: sys::zks_span,
+    extension: sys::zks_span,
+    base: &DeviceSlice<E::Base>,
+) -> Result<()> {
+    let request = sys::zks_mixed_product {
+        struct_size: size_of::<sys::zks_mixed_product>(),
+        field: E::ID,
+        output: out,
+        extension,
+        base: base.raw(),
+        ..Default::default()
+    };
+    // SAFETY: see above; the library checks lengths and devices, and reads ordinary host memory before it returns.
+    check(unsafe { sys::zks_vec_mul_mixed(stream.raw(), &request) })
+}
+
+/// `a[i] *= base[i]`, for a vector over an extension and one over its base field.
+pub fn mul_by_base<E: ExtensionField>(
+    stream: &Stream,
+    a: &mut DeviceSlice<E>,
+    base: &DeviceSlice<E::Base>,
+) -> Result<()> {
+    mixed_product::<E>(stream, a.raw(), a.raw(), base)
+}
+
+/// `out[i] = a[i] * base[i]`, for a vector over an extension and one over its base field.
+pub fn mul_by_base_into<E: ExtensionField>(
+    stream: &Stream,
+    out: &mut DeviceSlice<E>,
+    a: &DeviceSlice<E>,
+    base: &DeviceSlice<E::Base>,
+) -> Result<()> {
+    // The library would take a lone element as the factor of all.
+    if a.len() != out.len() {
+        let message = format!("a has length {} but out has length {}", a.len(), out.len());
+        return Err(Error::new(ErrorKind::LengthMismatch, message));
+    }
+    mixed_product::<E>(stream, out.raw(), a.raw(), base)
+}
+
+/// `out[i] = base[i] * factor`, for a vector over the base field and one element of the extension, such as a challenge.
+pub fn scale_base_into<E: ExtensionField>(
+    stream: &Stream,
+    out: &mut DeviceSlice<E>,
+    base: &DeviceSlice<E::Base>,
+    factor: E,
+) -> Result<()> {
+    let factor = [factor];
+    mixed_product::<E>(stream, out.raw(), factor.span().0, base)
 }
 
 /// From any plain integers to field elements.

@@ -1,12 +1,20 @@
 //! `zkstreams-bindings write` regenerates the committed bindings; `check` fails if they have drifted.
 
-use std::error::Error;
+mod catalog;
+mod features;
+mod from_catalog;
+
 use std::path::Path;
+use std::process::ExitCode;
 use std::{env, fs};
 
-fn sys_bindings(root: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+const C_HEADER: &str = "ffi/include/zkstreams.h";
+
+fn sys_bindings(root: &Path) -> Outcome<Vec<u8>> {
     let bindings = bindgen::builder()
-        .header(root.join("ffi/include/zkstreams.h").to_string_lossy())
+        .header(root.join(C_HEADER).to_string_lossy())
         .allowlist_item("(zks|ZKS)_.*")
         .derive_default(true)
         .formatter(bindgen::Formatter::Prettyplease)
@@ -16,7 +24,7 @@ fn sys_bindings(root: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
     Ok(bindings.to_string().into_bytes())
 }
 
-fn oracle_header(root: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+fn oracle_header(root: &Path) -> Outcome<Vec<u8>> {
     let mut header = Vec::new();
     cbindgen::Builder::new()
         .with_src(root.join("rust/dev/oracle/src/lib.rs"))
@@ -27,19 +35,48 @@ fn oracle_header(root: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
     Ok(header)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn run() -> Outcome<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
-    let mode = env::args().nth(1).unwrap_or_default();
-    for (path, generated) in [
-        ("rust/zkstreams-sys/src/bindings.rs", sys_bindings(&root)?),
-        ("rust/dev/oracle/oracle.h", oracle_header(&root)?),
+    let may_write = match env::args().nth(1).as_deref() {
+        Some("write") => true,
+        Some("check") => false,
+        _ => return Err("usage: zkstreams-bindings write|check".into()),
+    };
+    // A file that is right keeps its time, so that nothing is rebuilt for it.
+    let update = |path: &str, generated: &[u8]| -> Outcome<()> {
+        if fs::read(root.join(path)).is_ok_and(|old| old == generated) {
+            println!("{path} is up to date");
+        } else if may_write {
+            fs::write(root.join(path), generated).map_err(|error| format!("{path}: {error}"))?;
+            println!("wrote {path}");
+        } else {
+            return Err(format!("{path} is out of date: run `make bindings`").into());
+        }
+        Ok(())
+    };
+
+    let sections = catalog::read(&root)?;
+    features::check(&root, &sections)?;
+    for (path, text) in [
+        (C_HEADER, from_catalog::c_header(&fs::read_to_string(root.join(C_HEADER))?, &sections)?),
+        ("rust/zkstreams/src/catalog/generated.rs", from_catalog::rust_types(&sections)),
+        ("rust/zkstreams-ark/src/layout/generated.rs", from_catalog::ark_curves(&sections)),
+        ("rust/dev/lists/src/generated.rs", from_catalog::lists(&sections)),
+        ("rust/dev/testkit/src/generated.rs", from_catalog::references(&sections)),
     ] {
-        match mode.as_str() {
-            "write" => fs::write(root.join(path), generated)?,
-            "check" if fs::read(root.join(path))? == generated => println!("{path} is up to date"),
-            "check" => return Err(format!("{path} is out of date: run `make bindings`").into()),
-            _ => return Err("usage: zkstreams-bindings write|check".into()),
+        update(path, text.as_bytes())?;
+    }
+    // Only now does the header have the catalog's constants for bindgen to read.
+    update("rust/zkstreams-sys/src/bindings.rs", &sys_bindings(&root)?)?;
+    update("rust/dev/oracle/oracle.h", &oracle_header(&root)?)
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
         }
     }
-    Ok(())
 }

@@ -1,35 +1,16 @@
-//! Pairs each field of zkstreams with its reference, and runs a test on every backend.
+//! Pairs each field and group of zkstreams with its reference, and runs a test on every backend.
+
+mod mirrored;
 
 use std::slice;
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Affine as ArkAffine;
+pub use lists::*;
+pub use mirrored::{Mirrored, MirroredGroup};
 pub use oracle::*;
-use zkstreams::{Affine, Backend, CudaStreams, DeviceVec, Field, Stream, fixed_base};
+use zkstreams::{Affine, Backend, CudaStreams, DeviceVec, Stream, fixed_base};
 use zkstreams_ark::{ArkGroup, native_elements, native_points};
-
-/// A field whose reference type has the same stored form.
-pub trait Mirrored: Field {
-    /// From arkworks or Plonky3.
-    type Ref: Reference;
-}
-
-macro_rules! mirrored {
-    ($($field:ty => $reference:ty),*) => {
-        $(impl Mirrored for $field {
-            type Ref = $reference;
-        })*
-    };
-}
-
-mirrored! {
-    zkstreams::bn254::Fr => ark_bn254::Fr,
-    zkstreams::bls12_381::Fr => ark_bls12_381::Fr,
-    zkstreams::bls12_377::Fr => ark_bls12_377::Fr,
-    zkstreams::Goldilocks => p3_goldilocks::Goldilocks,
-    zkstreams::BabyBear => p3_baby_bear::BabyBear,
-    zkstreams::KoalaBear => p3_koala_bear::KoalaBear
-}
 
 /// Reference elements as the library's.
 pub fn native<F: Mirrored>(values: &[F::Ref]) -> &[F] {

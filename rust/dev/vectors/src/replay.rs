@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 
+use lists::{for_each_group, for_each_transform_field};
 use zkstreams::{
-    BabyBear, Bases, BasesOptions, BasesView, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Group,
-    KoalaBear, Layout, Ntt, Placement, StreamSet, bls12_377, bls12_381, bn254,
+    Bases, BasesOptions, BasesView, DeviceVec, Direction, Distribution, ErrorKind, Field, Group, Layout, Ntt,
+    Placement, StreamSet,
 };
 
 use crate::Outcome;
@@ -20,8 +21,8 @@ fn compare<T: PartialEq + Debug>(how: &str, got: &[T], expected: &[T]) -> Outcom
     }
 }
 
-fn on_group<G: Group>(vector: &Vector, streams: &StreamSet, coordinates: usize) -> Outcome<()> {
-    let points = vector.points::<G>("bases", coordinates)?;
+fn on_group<G: Group>(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
+    let points = vector.points::<G>("bases", G::NUMBERS)?;
     let bases = Bases::upload_with(streams, &points, BasesOptions::default().with_placement(Placement::Sharded))?;
     if vector.op == "validate" {
         let first_bad = match bases.validate() {
@@ -34,7 +35,7 @@ fn on_group<G: Group>(vector: &Vector, streams: &StreamSet, coordinates: usize) 
         return compare("validate", &[first_bad], &[vector.get("expect")?]);
     }
     let (scalars, batch) = vector.scalars()?;
-    let expected = vector.points::<G>("expect", coordinates)?;
+    let expected = vector.points::<G>("expect", G::NUMBERS)?;
     compare("resident bases", &bases.msm_batch(streams, &scalars, batch)?, &expected)?;
     let on_device = DeviceVec::from_slice(&streams[0], &scalars)?;
     let one_by_one =
@@ -86,25 +87,29 @@ fn on_field<F: Field>(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
 pub fn replay(vector: &Vector, streams: &StreamSet) -> Outcome<()> {
     match vector.op.as_str() {
         "msm" | "validate" => {
-            match (vector.get::<String>("curve")?.as_str(), vector.get::<String>("group")?.as_str()) {
-                ("bn254", "g1") => on_group::<bn254::G1>(vector, streams, 2),
-                ("bn254", "g2") => on_group::<bn254::G2>(vector, streams, 4),
-                ("bls12-381", "g1") => on_group::<bls12_381::G1>(vector, streams, 2),
-                ("bls12-381", "g2") => on_group::<bls12_381::G2>(vector, streams, 4),
-                ("bls12-377", "g1") => on_group::<bls12_377::G1>(vector, streams, 2),
-                ("bls12-377", "g2") => on_group::<bls12_377::G2>(vector, streams, 4),
-                (curve, group) => Err(format!("there is no group \"{group}\" of curve \"{curve}\"").into()),
+            let (curve, group) = (vector.get::<String>("curve")?, vector.get::<String>("group")?);
+            macro_rules! try_group {
+                ($identifier:ident, $name:literal, $group:ty) => {
+                    if $name.split_once('/') == Some((&curve, &group)) {
+                        return on_group::<$group>(vector, streams);
+                    }
+                };
             }
+            for_each_group!(try_group);
+            Err(format!("there is no group \"{group}\" of curve \"{curve}\"").into())
         }
-        "ntt" | "intt" | "lde" => match vector.get::<String>("field")?.as_str() {
-            "bn254" => on_field::<bn254::Fr>(vector, streams),
-            "bls12-381" => on_field::<bls12_381::Fr>(vector, streams),
-            "bls12-377" => on_field::<bls12_377::Fr>(vector, streams),
-            "goldilocks" => on_field::<Goldilocks>(vector, streams),
-            "babybear" => on_field::<BabyBear>(vector, streams),
-            "koalabear" => on_field::<KoalaBear>(vector, streams),
-            field => Err(format!("there is no field \"{field}\"").into()),
-        },
+        "ntt" | "intt" | "lde" => {
+            let field = vector.get::<String>("field")?;
+            macro_rules! try_field {
+                ($identifier:ident, $name:literal, $field:ty) => {
+                    if field == $name {
+                        return on_field::<$field>(vector, streams);
+                    }
+                };
+            }
+            for_each_transform_field!(try_field);
+            Err(format!("there is no field \"{field}\" with a transform").into())
+        }
         op => Err(format!("there is no op \"{op}\"").into()),
     }
 }
