@@ -2,11 +2,13 @@
 
 use std::thread;
 
-use testkit::{KnownBases, Mirrored, Reference, assert_same, bit_reversed, native, one_native, random, streams};
+use testkit::{
+    KnownBases, Mirrored, MirroredGroup, Reference, assert_same, bit_reversed, native, one_native, random, streams,
+};
 use zkstreams::Order::{BitReversed, Natural};
 use zkstreams::{
-    Affine, BabyBear, Backend, Bases, BasesOptions, BasesView, CudaStreams, DeviceSlice, DeviceVec, Goldilocks,
-    KoalaBear, Layout, Ntt, Placement, bls12_377, bls12_381, bn254, vector,
+    Affine, BabyBear, Backend, Bases, BasesOptions, BasesView, CudaStreams, DeviceSlice, DeviceVec, Layout, Ntt,
+    Placement, bn254, vector,
 };
 use zkstreams_ark::{ArkGroup, native_elements};
 
@@ -72,18 +74,13 @@ fn check_size<F: Mirrored>(set: &CudaStreams, log_size: u32) {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_ntt_of_every_size_order_and_layout() {
-    let fields = [
-        check_size::<bn254::Fr>,
-        check_size::<bls12_381::Fr>,
-        check_size::<bls12_377::Fr>,
-        check_size::<Goldilocks>,
-        check_size::<BabyBear>,
-        check_size::<KoalaBear>,
-    ];
     thread::scope(|scope| {
-        for check in fields {
-            scope.spawn(move || (0..=24).for_each(|log_size| check(&gpu(1), log_size)));
+        macro_rules! check {
+            ($identifier:ident, $name:literal, $field:ty) => {
+                scope.spawn(|| (0..=24).for_each(|log_size| check_size::<$field>(&gpu(1), log_size)));
+            };
         }
+        testkit::for_each_transform_field!(check);
     });
 }
 
@@ -166,12 +163,12 @@ fn check_msm<P: ArkGroup<ScalarField: Reference>>() {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_msm_in_every_group_and_distribution() {
-    check_msm::<ark_bn254::g1::Config>();
-    check_msm::<ark_bn254::g2::Config>();
-    check_msm::<ark_bls12_381::g1::Config>();
-    check_msm::<ark_bls12_381::g2::Config>();
-    check_msm::<ark_bls12_377::g1::Config>();
-    check_msm::<ark_bls12_377::g2::Config>();
+    macro_rules! check {
+        ($identifier:ident, $name:literal, $group:ty) => {
+            check_msm::<<$group as MirroredGroup>::Ref>();
+        };
+    }
+    testkit::for_each_group!(check);
 }
 
 /// The bases repeat a block, and block j of the scalars is j + 1 times the first.

@@ -1,10 +1,12 @@
 //! The public API as a user calls it, on every backend. The algorithms' corner cases are in the C++ tests.
 
 mod bytes;
+mod conformance;
 mod large;
 mod memory;
 mod msm;
 mod ntt;
+mod pasta;
 mod rehearsals;
 mod soak;
 mod streams;

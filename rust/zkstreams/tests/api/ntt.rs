@@ -1,6 +1,4 @@
-use testkit::{
-    Mirrored, Reference, assert_same, bit_reversed, evaluate, native, on_every_backend, one_native, random, streams,
-};
+use testkit::{Mirrored, Reference, assert_same, bit_reversed, native, on_every_backend, one_native, random, streams};
 use zkstreams::Order::{BitReversed, Natural};
 use zkstreams::{
     BabyBear, Backend, DeviceVec, Direction, Distribution, ErrorKind, Field, Goldilocks, Layout, Ntt, bn254, vector,
@@ -9,48 +7,11 @@ use zkstreams::{
 use crate::assert_fails;
 
 on_every_backend!(
-    plans_take_any_root_shift_and_layout,
     a_quotient_never_leaves_the_device,
     steps_compose_into_the_sharded_transform,
     extensions_work_in_place,
     bad_plans_say_why
 );
-
-fn check_plans<F: Mirrored>(backend: Backend) {
-    let set = streams(backend, 2);
-    let usual = F::Ref::root(4);
-    let (root, shift) = (usual * usual * usual, F::Ref::of(3));
-    let plan =
-        Ntt::<F>::for_len(16).unwrap().with_root(one_native(root)).unwrap().with_shift(one_native(shift)).unwrap();
-    let columns = [random::<F::Ref>(1, 16), random(2, 16)];
-    let points = || std::iter::successors(Some(shift), |point| Some(*point * root)).take(16);
-    let expected = columns.each_ref().map(|column| points().map(|point| evaluate(column, point)).collect::<Vec<_>>());
-
-    let interleave = |[a, b]: &[Vec<F::Ref>; 2]| a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>();
-    let mut rows = native::<F>(&interleave(&columns)).to_vec();
-    plan.with_layout(Layout::RowMajor(2)).forward(&set, &mut rows).unwrap();
-    assert_same(&rows, native(&interleave(&expected)), "row-major");
-
-    let gap = vec![F::Ref::of(0); 4];
-    let mut padded = DeviceVec::zeroed(&set[1], 36).unwrap();
-    let strided = Layout::Strided { columns: 2, input_stride: 16, output_stride: 20 };
-    plan.with_layout(strided).inverse_into(&set, &mut padded, native(&expected.concat())).unwrap();
-    assert_same(&padded.to_vec().unwrap(), native(&[&columns[0][..], &gap, &columns[1]].concat()), "strided");
-
-    let mut batch = set.scatter_items(native(&columns.concat()), 16, Distribution::Consecutive).unwrap();
-    plan.with_evaluation_order(BitReversed).transform_columns(Direction::Forward, &mut batch).unwrap();
-    assert_same(
-        &batch.to_vec().unwrap(),
-        native(&expected.each_ref().map(|column| bit_reversed(column)).concat()),
-        "sharded batch",
-    );
-}
-
-fn plans_take_any_root_shift_and_layout(backend: Backend) {
-    check_plans::<bn254::Fr>(backend);
-    check_plans::<Goldilocks>(backend);
-    check_plans::<BabyBear>(backend);
-}
 
 /// Computes h = (a * b - c) / (x^n - 1), and checks that identity at a random point.
 fn a_quotient_never_leaves_the_device(backend: Backend) {
