@@ -2,14 +2,14 @@
 
 use std::fmt::Display;
 
-use testkit::{Mirrored, Reference, assert_same, native};
+use testkit::{Mirrored, assert_same, native};
 use zkstreams::{DeviceSlice, Layout, Result};
 
 use crate::Case;
 
 /// The field's generator, which is the only shift that sppark offers.
 pub fn coset_shift<F: Mirrored>() -> F::Ref {
-    F::Ref::of((2..256).find(|&small| F::from_u64(small) == F::generator()).expect("a small generator"))
+    F::reference_generator()
 }
 
 /// A batch in either layout.

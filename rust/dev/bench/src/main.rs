@@ -13,8 +13,9 @@ mod timing;
 use std::error::Error;
 use std::{env, fs, panic};
 
+use testkit::{MirroredGroup, for_each_group, for_each_transform_field};
 use timing::Measurement;
-use zkstreams::{BabyBear, CudaStreams, Goldilocks, KoalaBear, Result, bls12_381, bn254};
+use zkstreams::{CudaStreams, Result};
 
 const HEADER: &str = "case\tms\tbaseline_ms\tpeak_bytes";
 
@@ -44,23 +45,37 @@ impl Case {
     }
 }
 
+/// The library of `baselines/Makefile` for a group: `bn254` for `bn254/g1`, and `bn254-g2` for `bn254/g2`.
+fn baseline_of(group: &str) -> String {
+    group.trim_end_matches("/g1").replace('/', "-")
+}
+
 fn measure(name: &'static str) -> Result<Measurement> {
     let parts: Vec<_> = name.split('/').collect();
     let case = || Case::parse(name, parts[1]);
+    macro_rules! group_cases {
+        ($identifier:ident, $name:literal, $group:ty) => {
+            if parts[1..].join("/").starts_with($name) {
+                match parts[0] {
+                    "msm" => return msm::run::<<$group as MirroredGroup>::Ref>(&case(), &baseline_of($name)),
+                    "fixed-base" => return msm::fixed_base::<<$group as MirroredGroup>::Ref>(&case()),
+                    _ => {}
+                }
+            }
+        };
+    }
+    macro_rules! field_cases {
+        ($identifier:ident, $name:literal, $field:ty) => {
+            match parts[..] {
+                ["ntt", $name, ..] => return ntt::run::<$field>(&case()),
+                ["lde", $name, ..] => return lde::run::<$field>(&case()),
+                _ => {}
+            }
+        };
+    }
+    for_each_group!(group_cases);
+    for_each_transform_field!(field_cases);
     match parts[..] {
-        ["msm", "bn254", "g1", ..] => msm::run::<ark_bn254::g1::Config>(&case(), "bn254"),
-        ["msm", "bn254", "g2", ..] => msm::run::<ark_bn254::g2::Config>(&case(), "bn254-g2"),
-        ["msm", "bls12-381", "g1", ..] => msm::run::<ark_bls12_381::g1::Config>(&case(), "bls12-381"),
-        ["msm", "bls12-381", "g2", ..] => msm::run::<ark_bls12_381::g2::Config>(&case(), "bls12-381-g2"),
-        ["msm", "bls12-377", "g1", ..] => msm::run::<ark_bls12_377::g1::Config>(&case(), "bls12-377"),
-        ["fixed-base", "bls12-381", "g1", ..] => msm::fixed_base::<ark_bls12_381::g1::Config>(&case()),
-        ["ntt", "bn254", ..] => ntt::run::<bn254::Fr>(&case()),
-        ["ntt", "bls12-381", ..] => ntt::run::<bls12_381::Fr>(&case()),
-        ["ntt", "goldilocks", ..] => ntt::run::<Goldilocks>(&case()),
-        ["ntt", "babybear", ..] => ntt::run::<BabyBear>(&case()),
-        ["ntt", "koalabear", ..] => ntt::run::<KoalaBear>(&case()),
-        ["lde", "goldilocks", ..] => lde::run::<Goldilocks>(&case()),
-        ["lde", "babybear", ..] => lde::run::<BabyBear>(&case()),
         ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
         ["copy", "upload", ..] => runtime::upload(),
         ["copy", "download", ..] => runtime::download(),
