@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../../../README.md")]
 #[doc = include_str!("../../../../docs/streams-and-memory.md")]
+#[doc = include_str!("../../../../docs/types.md")]
 #[doc = include_str!("../../../../docs/msm.md")]
 #[doc = include_str!("../../../../docs/ntt.md")]
 #[doc = include_str!("../../../../docs/adapters.md")]
