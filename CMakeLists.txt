@@ -6,6 +6,7 @@ project(zkstreams VERSION 0.1.0 LANGUAGES C CXX)
 option(ZKSTREAMS_CUDA "Build the CUDA backend beside the CPU one" ON)
 option(ZKSTREAMS_ALL "The default of the option of each field, curve and optional family of operations" ON)
 option(ZKSTREAMS_EXTENSIONS "The extensions of the small fields" ${ZKSTREAMS_ALL})
+option(ZKSTREAMS_ENCODINGS "Points in the formats of Zcash, arkworks and gnark" ${ZKSTREAMS_ALL})
 option(ZKSTREAMS_TESTS "Build the tests, and make warnings errors" OFF)
 set(ZKSTREAMS_CUDA_ARCHS "$ENV{ZKSTREAMS_CUDA_ARCHS}" CACHE STRING
   "Such as 80,90 or 8.9, or native, portable or all. By default the GPUs present, or else portable")

@@ -25,6 +25,8 @@ template <>
 inline constexpr size_t kFirstSize<zks_msm_request> = 104;
 template <>
 inline constexpr size_t kFirstSize<zks_mixed_product> = 88;
+template <>
+inline constexpr size_t kFirstSize<zks_point_encoding> = 32;
 
 template <class T>
 size_t callers_size(const T* pointer, const char* name) {

@@ -493,6 +493,40 @@ ZKS_API zks_status zks_point_negate(zks_group group, void* result, const void* p
 ZKS_API zks_status zks_point_mul(zks_group group, void* result, const void* point, size_t size,
                                  const zks_element* scalar, zks_scalar_form form);
 
+/* ---- Points in the formats of other libraries. Without ZKSTREAMS_ENCODINGS in the build, ZKS_UNSUPPORTED. ---- */
+
+typedef uint32_t zks_point_format;
+enum {
+  /* Every group has it. */
+  ZKS_FORMAT_ARKWORKS = 0,
+  /* Groups whose modulus leaves two bits free in its last 64-bit limb. */
+  ZKS_FORMAT_GNARK = 1,
+  /* BLS12-381 only. */
+  ZKS_FORMAT_ZCASH = 2
+};
+
+typedef uint32_t zks_compression;
+enum { ZKS_COMPRESSED = 0, ZKS_UNCOMPRESSED = 1 };
+
+typedef struct zks_point_encoding {
+  size_t struct_size;
+  zks_group group;
+  zks_point_format format;
+  zks_compression compression;
+  /* For decoding. Flags are always checked, and a compressed point is always on the curve. */
+  zks_point_check check;
+  uint64_t reserved;
+} zks_point_encoding;
+
+/* The bytes of one encoded point. */
+ZKS_API zks_status zks_point_encoded_size(const zks_point_encoding* encoding, size_t* size);
+/* Both sides are ordinary host memory, disjoint, with the same number of points end to end. Sizes are in bytes. Decoding
+ * fails with ZKS_INVALID_POINT for the first bad point, and then writes nothing. Encoding checks no point. */
+ZKS_API zks_status zks_points_decode(const zks_point_encoding* encoding, void* points, size_t points_size,
+                                     const void* bytes, size_t bytes_size);
+ZKS_API zks_status zks_points_encode(const zks_point_encoding* encoding, void* bytes, size_t bytes_size,
+                                     const void* points, size_t points_size);
+
 /* ---- Vector operations. Operands are on the stream's device; an output may be one of the inputs. ---- */
 
 typedef uint32_t zks_order;

@@ -247,10 +247,17 @@ class Caller {
   void numbers() {
     const size_t size = a_.below(2) == 0 ? 64 * a_.below(4) : a_.below(256);
     const auto host = [&] { return a_.below(32) != 0 ? a_.host() : nullptr; };
+    const auto encoding = [&] {
+      return a_.sized(zks_point_encoding{
+          .group = a_.group(), .format = a_.one_of(3), .compression = a_.one_of(2), .check = a_.one_of(2)});
+    };
     any({[&] { CALL(zks_elements_from_bytes, a_.field(), a_.one_of(2), host(), host(), size); },
          [&] { CALL(zks_elements_to_bytes, a_.field(), a_.one_of(2), host(), host(), size); },
          [&] { CALL(zks_points_from_bytes, a_.group(), a_.one_of(2), a_.one_of(2), host(), host(), size); },
          [&] { CALL(zks_points_to_bytes, a_.group(), a_.one_of(2), host(), host(), size); },
+         [&] { CALL(zks_point_encoded_size, encoding(), a_.pointer<size_t>()); },
+         [&] { CALL(zks_points_decode, encoding(), host(), size, host(), size >> a_.below(2)); },
+         [&] { CALL(zks_points_encode, encoding(), host(), size >> a_.below(2), host(), size); },
          [&] { CALL(zks_element_from_u64, a_.field(), a_.number(), a_.pointer<zks_element>()); },
          [&] { CALL(zks_element_compute, a_.field(), a_.one_of(3), host(), host(), host(), size / 2); },
          [&] { CALL(zks_element_inverse, a_.field(), host(), host(), size / 2); },

@@ -1,4 +1,4 @@
-// BLS12-381: the curve of Ethereum's blob commitments.
+// BLS12-381: the curve of Ethereum's blob commitments. Its points are exchanged in Zcash's format, by arkworks too.
 #pragma once
 
 #include "group.hpp"
@@ -25,6 +25,7 @@ struct G1 {
   using Base = CoordinateField<FqParams>;
   using Coordinate = Base;
   static constexpr bool kHasCofactor = true;
+  static constexpr bool kHasZcashFormat = true;
   static constexpr const char* kGenerator[] = {
       "17f1d3a73197d7942695638c4fa9ac0fc3688c4f9774b905a14e3a3f171bac586c55e83ff97a1aeffb3af00adb22c6bb",
       "8b3f481e3aaa0f1a09e30ed741d8ae4fcf5e095d5d00af600db18cb2c04b3edd03cc744a2888ae40caa232946c5e7e1"};
@@ -36,6 +37,7 @@ struct G2 {
   using Base = CoordinateField<FqParams>;
   using Coordinate = QuadraticField<Base, 1>;
   static constexpr bool kHasCofactor = true;
+  static constexpr bool kHasZcashFormat = true;
   static constexpr const char* kGenerator[] = {
       "24aa2b2f08f0a91260805272dc51051c6e47ad4fa403b02b4510b647ae3d1770bac0326a805bbefd48056c8c121bdb8",
       "13e02b6052719f607dacd3a088274f65596bd0d09920b61ab5da61bbdc7f5049334cf11213945d57e5ac7d055d042b7e",

@@ -20,6 +20,8 @@ mod arithmetic;
 mod bases;
 mod catalog;
 mod dry_run;
+#[cfg(feature = "encodings")]
+pub mod encoding;
 mod error;
 mod event;
 mod extension;
