@@ -416,7 +416,9 @@ enum {
   /* 32 bytes. */
   ZKS_FIELD_PALLAS = 7,
   /* 32 bytes. */
-  ZKS_FIELD_VESTA = 8
+  ZKS_FIELD_VESTA = 8,
+  /* 32 bytes. */
+  ZKS_FIELD_GRUMPKIN = 9
 };
 
 enum {
@@ -435,7 +437,9 @@ enum {
   /* 64 bytes. */
   ZKS_GROUP_PALLAS_G1 = 107,
   /* 64 bytes. */
-  ZKS_GROUP_VESTA_G1 = 108
+  ZKS_GROUP_VESTA_G1 = 108,
+  /* 64 bytes. */
+  ZKS_GROUP_GRUMPKIN_G1 = 109
 };
 /* End of the catalog. */
 

@@ -772,6 +772,7 @@ pub const ZKS_FIELD_KOALABEAR: _bindgen_ty_13 = 6;
 pub const ZKS_FIELD_KOALABEAR_EXT4: _bindgen_ty_13 = 56;
 pub const ZKS_FIELD_PALLAS: _bindgen_ty_13 = 7;
 pub const ZKS_FIELD_VESTA: _bindgen_ty_13 = 8;
+pub const ZKS_FIELD_GRUMPKIN: _bindgen_ty_13 = 9;
 pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
 pub const ZKS_GROUP_BN254_G1: _bindgen_ty_14 = 101;
 pub const ZKS_GROUP_BN254_G2: _bindgen_ty_14 = 102;
@@ -781,6 +782,7 @@ pub const ZKS_GROUP_BLS12_377_G1: _bindgen_ty_14 = 105;
 pub const ZKS_GROUP_BLS12_377_G2: _bindgen_ty_14 = 106;
 pub const ZKS_GROUP_PALLAS_G1: _bindgen_ty_14 = 107;
 pub const ZKS_GROUP_VESTA_G1: _bindgen_ty_14 = 108;
+pub const ZKS_GROUP_GRUMPKIN_G1: _bindgen_ty_14 = 109;
 pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -924,19 +926,89 @@ unsafe extern "C" {
         form: zks_scalar_form,
     ) -> zks_status;
 }
-pub type zks_order = u32;
-pub const ZKS_ORDER_NATURAL: _bindgen_ty_19 = 0;
-pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_19 = 1;
+pub type zks_point_format = u32;
+pub const ZKS_FORMAT_ARKWORKS: _bindgen_ty_19 = 0;
+pub const ZKS_FORMAT_GNARK: _bindgen_ty_19 = 1;
+pub const ZKS_FORMAT_ZCASH: _bindgen_ty_19 = 2;
 pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
-pub type zks_vec_op = u32;
-pub const ZKS_VEC_ADD: _bindgen_ty_20 = 0;
-pub const ZKS_VEC_SUB: _bindgen_ty_20 = 1;
-pub const ZKS_VEC_MUL: _bindgen_ty_20 = 2;
-pub const ZKS_VEC_SCALE: _bindgen_ty_20 = 3;
-pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_20 = 4;
-pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_20 = 5;
-pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_20 = 6;
+pub type zks_compression = u32;
+pub const ZKS_COMPRESSED: _bindgen_ty_20 = 0;
+pub const ZKS_UNCOMPRESSED: _bindgen_ty_20 = 1;
 pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_point_encoding {
+    pub struct_size: usize,
+    pub group: zks_group,
+    pub format: zks_point_format,
+    pub compression: zks_compression,
+    pub check: zks_point_check,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_point_encoding",
+    ][::std::mem::size_of::<zks_point_encoding>() - 32usize];
+    [
+        "Alignment of zks_point_encoding",
+    ][::std::mem::align_of::<zks_point_encoding>() - 8usize];
+    [
+        "Offset of field: zks_point_encoding::struct_size",
+    ][::std::mem::offset_of!(zks_point_encoding, struct_size) - 0usize];
+    [
+        "Offset of field: zks_point_encoding::group",
+    ][::std::mem::offset_of!(zks_point_encoding, group) - 8usize];
+    [
+        "Offset of field: zks_point_encoding::format",
+    ][::std::mem::offset_of!(zks_point_encoding, format) - 12usize];
+    [
+        "Offset of field: zks_point_encoding::compression",
+    ][::std::mem::offset_of!(zks_point_encoding, compression) - 16usize];
+    [
+        "Offset of field: zks_point_encoding::check",
+    ][::std::mem::offset_of!(zks_point_encoding, check) - 20usize];
+    [
+        "Offset of field: zks_point_encoding::reserved",
+    ][::std::mem::offset_of!(zks_point_encoding, reserved) - 24usize];
+};
+unsafe extern "C" {
+    pub fn zks_point_encoded_size(
+        encoding: *const zks_point_encoding,
+        size: *mut usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_points_decode(
+        encoding: *const zks_point_encoding,
+        points: *mut ::std::os::raw::c_void,
+        points_size: usize,
+        bytes: *const ::std::os::raw::c_void,
+        bytes_size: usize,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_points_encode(
+        encoding: *const zks_point_encoding,
+        bytes: *mut ::std::os::raw::c_void,
+        bytes_size: usize,
+        points: *const ::std::os::raw::c_void,
+        points_size: usize,
+    ) -> zks_status;
+}
+pub type zks_order = u32;
+pub const ZKS_ORDER_NATURAL: _bindgen_ty_21 = 0;
+pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_21 = 1;
+pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub type zks_vec_op = u32;
+pub const ZKS_VEC_ADD: _bindgen_ty_22 = 0;
+pub const ZKS_VEC_SUB: _bindgen_ty_22 = 1;
+pub const ZKS_VEC_MUL: _bindgen_ty_22 = 2;
+pub const ZKS_VEC_SCALE: _bindgen_ty_22 = 3;
+pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_22 = 4;
+pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_22 = 5;
+pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_22 = 6;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_vec_map(
         stream: zks_stream,
@@ -1054,13 +1126,13 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_direction = u32;
-pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_21 = 0;
-pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_21 = 1;
-pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_23 = 0;
+pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_23 = 1;
+pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
 pub type zks_major = u32;
-pub const ZKS_MAJOR_COLUMN: _bindgen_ty_22 = 0;
-pub const ZKS_MAJOR_ROW: _bindgen_ty_22 = 1;
-pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
+pub const ZKS_MAJOR_COLUMN: _bindgen_ty_24 = 0;
+pub const ZKS_MAJOR_ROW: _bindgen_ty_24 = 1;
+pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_ntt_plan {
@@ -1185,10 +1257,10 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_placement = u32;
-pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_23 = 0;
-pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_23 = 1;
-pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_23 = 2;
-pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
+pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_25 = 0;
+pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_25 = 1;
+pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_25 = 2;
+pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_bases {
@@ -1251,9 +1323,9 @@ unsafe extern "C" {
     pub fn zks_bases_validate(bases: zks_bases) -> zks_status;
 }
 pub type zks_sharing = u32;
-pub const ZKS_SHARING_SHARED: _bindgen_ty_24 = 0;
-pub const ZKS_SHARING_SEPARATE: _bindgen_ty_24 = 1;
-pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
+pub const ZKS_SHARING_SHARED: _bindgen_ty_26 = 0;
+pub const ZKS_SHARING_SEPARATE: _bindgen_ty_26 = 1;
+pub type _bindgen_ty_26 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_msm_request {

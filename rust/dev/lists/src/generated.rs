@@ -15,6 +15,7 @@ macro_rules! for_each_field {
         $callback!(koalabear_ext4, "koalabear-ext4", ::zkstreams::KoalaBearExt4);
         $callback!(pallas, "pallas", ::zkstreams::pallas::Fr);
         $callback!(vesta, "vesta", ::zkstreams::vesta::Fr);
+        $callback!(grumpkin, "grumpkin", ::zkstreams::grumpkin::Fr);
     };
 }
 
@@ -40,6 +41,7 @@ macro_rules! for_each_transform_field {
 #[macro_export]
 macro_rules! for_each_field_without_transform {
     ($callback:ident) => {
+        $callback!(grumpkin, "grumpkin", ::zkstreams::grumpkin::Fr);
     };
 }
 
@@ -65,5 +67,6 @@ macro_rules! for_each_group {
         $callback!(bls12_377_g2, "bls12-377/g2", ::zkstreams::bls12_377::G2);
         $callback!(pallas_g1, "pallas/g1", ::zkstreams::pallas::G1);
         $callback!(vesta_g1, "vesta/g1", ::zkstreams::vesta::G1);
+        $callback!(grumpkin_g1, "grumpkin/g1", ::zkstreams::grumpkin::G1);
     };
 }

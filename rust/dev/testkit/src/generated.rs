@@ -19,3 +19,5 @@ arkworks_field!(zkstreams::pallas::Fr => ark_pallas::Fr);
 arkworks_group!(zkstreams::pallas::G1 => ark_pallas::PallasConfig);
 arkworks_field!(zkstreams::vesta::Fr => ark_vesta::Fr);
 arkworks_group!(zkstreams::vesta::G1 => ark_vesta::VestaConfig);
+arkworks_field!(zkstreams::grumpkin::Fr => ark_grumpkin::Fr);
+arkworks_group!(zkstreams::grumpkin::G1 => ark_grumpkin::GrumpkinConfig);

@@ -14,3 +14,6 @@ curve!(ark_pallas, pallas, ark_pallas::PallasConfig);
 
 #[cfg(feature = "vesta")]
 curve!(ark_vesta, vesta, ark_vesta::VestaConfig);
+
+#[cfg(feature = "grumpkin")]
+curve!(ark_grumpkin, grumpkin, ark_grumpkin::GrumpkinConfig);

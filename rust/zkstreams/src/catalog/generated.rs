@@ -64,3 +64,12 @@ pub mod vesta {
     scalar_field!(ZKS_FIELD_VESTA, two_adicity = 32);
     group!(G1, ZKS_GROUP_VESTA_G1, limbs = 4);
 }
+
+/// Grumpkin, whose scalar field is the base field of BN254, and has no NTT.
+///
+/// Its scalar field has no NTT.
+#[cfg(feature = "grumpkin")]
+pub mod grumpkin {
+    scalar_field!(ZKS_FIELD_GRUMPKIN, two_adicity = 1);
+    group!(G1, ZKS_GROUP_GRUMPKIN_G1, limbs = 4);
+}
