@@ -26,7 +26,7 @@ demo:
 	env -u ZKSTREAMS_LIB_DIR cargo run --release --locked -p zkstreams-demo $(if $(GPUS),--features zkstreams/cuda)
 
 test: test-programs
-	scripts/setup circom
+	scripts/setup circom go
 	scripts/run-tests $(CARGO_FLAGS)
 
 sanitize: programs

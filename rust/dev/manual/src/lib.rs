@@ -4,6 +4,7 @@
 #[doc = include_str!("../../../../README.md")]
 #[doc = include_str!("../../../../docs/streams-and-memory.md")]
 #[doc = include_str!("../../../../docs/types.md")]
+#[doc = include_str!("../../../../docs/encodings.md")]
 #[doc = include_str!("../../../../docs/msm.md")]
 #[doc = include_str!("../../../../docs/ntt.md")]
 #[doc = include_str!("../../../../docs/adapters.md")]

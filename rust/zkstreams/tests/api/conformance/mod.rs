@@ -27,6 +27,7 @@ macro_rules! suite {
     };
 }
 
+mod encoding;
 mod extension;
 mod field;
 mod group;
