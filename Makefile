@@ -102,8 +102,9 @@ configure:
 native: configure
 	cmake --build build/native --target install
 
+# With --examples cargo picks the features that the tests need too, so it compiles each dependency once for both.
 programs: native
-	cargo build $(CARGO_FLAGS)
+	cargo build $(CARGO_FLAGS) --lib --bins --examples
 
 test-programs: programs
 	cmake --build build/native --target zks_tests zks_c_client zks_strict_calls
