@@ -524,8 +524,8 @@ typedef struct zks_point_encoding {
 
 /* The bytes of one encoded point. */
 ZKS_API zks_status zks_point_encoded_size(const zks_point_encoding* encoding, size_t* size);
-/* Both sides are ordinary host memory, disjoint, with the same number of points end to end. Sizes are in bytes. Decoding
- * fails with ZKS_INVALID_POINT for the first bad point, and then writes nothing. Encoding checks no point. */
+/* Both sides are ordinary host memory, disjoint, with the same number of points end to end. Sizes are in bytes.
+ * Decoding fails with ZKS_INVALID_POINT for the first bad point, and then writes nothing. Encoding checks no point. */
 ZKS_API zks_status zks_points_decode(const zks_point_encoding* encoding, void* points, size_t points_size,
                                      const void* bytes, size_t bytes_size);
 ZKS_API zks_status zks_points_encode(const zks_point_encoding* encoding, void* bytes, size_t bytes_size,

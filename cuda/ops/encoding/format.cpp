@@ -51,7 +51,8 @@ RecordFormat little_endian(const GroupShape& group, bool is_compressed) {
 RecordFormat record_format(const GroupShape& group, PointFormat format, Compression compression) {
   const bool is_compressed = compression == Compression::kCompressed;
   if (format == PointFormat::kZcash && !group.has_zcash_format) {
-    fail(Status::kUnsupported, group.name, " has no Zcash format: use that of the library that reads or wrote the points");
+    fail(Status::kUnsupported, group.name,
+         " has no Zcash format: use that of the library that reads or wrote the points");
   }
   if (format == PointFormat::kArkworks && !group.has_zcash_format) return little_endian(group, is_compressed);
   return big_endian(group, is_compressed, format);

@@ -1,6 +1,7 @@
 // The formats in which other libraries exchange points, each described as the layout of one point's record.
 //
-// A record is x, or x then y, as plain integers. Its flags lie in the top bits of one byte, which the modulus leaves free:
+// A record is x, or x then y, as plain integers. Its flags lie in the top bits of one byte, which the modulus leaves
+// free:
 //
 //   big-endian      [flags x.c1] [x.c0] [y.c1] [y.c0]
 //   little-endian   [x.c0] [x.c1] [y.c0] [y.c1 flags]

@@ -23,8 +23,10 @@ class TypedEncodingTable final : public EncodingTable {
   GroupShape shape() const override {
     constexpr size_t kModulusBits = G::Base::modulus().bit_length();
     static_assert(!HasZcashFormat<G> || kModulusBits + 3 <= 8 * sizeof(typename G::Base), "no room for the flags");
-    return {
-        .name = G::kName, .modulus_bits = kModulusBits, .degree = Codec::kDegree, .has_zcash_format = HasZcashFormat<G>};
+    return {.name = G::kName,
+            .modulus_bits = kModulusBits,
+            .degree = Codec::kDegree,
+            .has_zcash_format = HasZcashFormat<G>};
   }
 
   void decode(const RecordFormat& format, PointCheck check, MutableBytes points, ConstBytes records) const override {

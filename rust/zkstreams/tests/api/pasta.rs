@@ -1,7 +1,7 @@
 //! Pallas and Vesta against `pasta_curves`, which Zcash's halo2 and Nova use.
 
+use pasta_curves::group::Curve;
 use pasta_curves::group::ff::{Field as _, PrimeField};
-use pasta_curves::group::{Curve, Group as _};
 use testkit::{on_every_backend, streams};
 use zkstreams::{Affine, Backend, ByteOrder, Field, Group, Ntt, Pod, pallas, vesta};
 

@@ -2,7 +2,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use testkit::{Mirrored, Reference, assert_same, bit_reversed, evaluate, native, one_native, random, streams};
 use zkstreams::ByteOrder::{Big, Little};
-use zkstreams::{Arithmetic, Backend, DeviceVec, ErrorKind, Field, Goldilocks, Order, vector};
+use zkstreams::{Arithmetic, Backend, DeviceVec, ErrorKind, Goldilocks, Order, vector};
 
 use crate::assert_fails;
 
