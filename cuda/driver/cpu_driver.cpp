@@ -14,6 +14,7 @@
 #include "driver/cpu_scheduler.hpp"
 #include "driver/driver.hpp"
 #include "driver/host.hpp"
+#include "driver/pack.hpp"
 #include "driver/threads.hpp"
 #include "math/bits.hpp"
 
@@ -160,8 +161,8 @@ class CpuDriver final : public Driver {
 
   PeerAccess enable_peer_access(int /*device*/, int /*peer*/) override { return PeerAccess::kCertain; }
 
-  StreamRef create_stream(int device) override {
-    return {device, new QueueHandle(std::make_shared<CpuScheduler::Queue>())};
+  StreamRef create_stream(int device, Priority priority) override {
+    return {device, new QueueHandle(std::make_shared<CpuScheduler::Queue>(priority == Priority::kHigh))};
   }
 
   void destroy(StreamRef stream) override { delete &queue(stream); }
@@ -202,6 +203,8 @@ class CpuDriver final : public Driver {
     return std::chrono::duration<float, std::milli>(*state(end).get().time - *state(start).get().time).count();
   }
 
+  void signal(StreamRef stream, void (*function)()) override { scheduler_->push(queue(stream), {function}); }
+
   void* allocate(StreamRef stream, size_t bytes, size_t headroom) override {
     releases_.await(*scheduler_, stream.device, lesser(headroom, kMaxBytesToRelease));
     return allocate_block(bytes);
@@ -223,14 +226,19 @@ class CpuDriver final : public Driver {
   void prefetch(StreamRef /*stream*/, const void* /*address*/, size_t /*bytes*/, Side /*side*/) override {}
 
   void copy(StreamRef stream, void* to, const void* from, Rect rect) override {
-    launch(stream, [=] { copy_rect(to, from, rect); });
+    launch(stream, [=] { copy_rect(to, from, rect); }, 0);
+  }
+
+  void pack(StreamRef stream, void* to, const void* from, Rect rect) override {
+    if (!rect.transposes()) return copy(stream, to, from, rect);
+    launch(stream, [=] { pack_rect({Backend::kCpu}, to, from, rect); }, 0);
   }
 
   void fill(StreamRef stream, void* address, uint8_t value, size_t bytes) override {
-    launch(stream, [=] { std::memset(address, value, bytes); });
+    launch(stream, [=] { std::memset(address, value, bytes); }, 0);
   }
 
-  void launch(StreamRef stream, std::function<void()> body) override {
+  void launch(StreamRef stream, std::function<void()> body, size_t /*bytes*/) override {
     scheduler_->await_length(queue(stream), kMaxQueueLength);
     check_intact();
     scheduler_->push(queue(stream), {[broken = broken_, body = std::move(body)] {
@@ -267,12 +275,5 @@ class CpuDriver final : public Driver {
 }  // namespace
 
 std::unique_ptr<Driver> make_cpu_driver() { return std::make_unique<CpuDriver>(); }
-
-void copy_rect(void* to, const void* from, Rect rect) {
-  for (size_t row = 0; row < rect.rows; ++row) {
-    std::memcpy(static_cast<std::byte*>(to) + row * rect.to_pitch,
-                static_cast<const std::byte*>(from) + row * rect.from_pitch, rect.width);
-  }
-}
 
 }  // namespace zks

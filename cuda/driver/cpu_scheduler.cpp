@@ -58,6 +58,7 @@ void CpuScheduler::await(Lock& lock, const Position& position) {
   summon_thread();
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the copy outlives the queue's place in the list.
 void CpuScheduler::run_next_task(Lock& lock, std::shared_ptr<Queue> queue) {
   std::function<void()> body = std::move(queue->tasks_.front().body);
   queue->running_ = true;
@@ -77,7 +78,8 @@ void CpuScheduler::run_next_task(Lock& lock, std::shared_ptr<Queue> queue) {
 
 void CpuScheduler::run_all(Lock& lock) {
   for (;;) {
-    const auto next = std::ranges::find_if(busy_, is_runnable);
+    auto next = std::ranges::find_if(busy_, [](const auto& queue) { return queue->is_urgent_ && is_runnable(queue); });
+    if (next == busy_.end()) next = std::ranges::find_if(busy_, is_runnable);
     if (next == busy_.end()) return;
     run_next_task(lock, *next);
   }

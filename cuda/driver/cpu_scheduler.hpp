@@ -32,8 +32,14 @@ class CpuScheduler : public std::enable_shared_from_this<CpuScheduler> {
   };
 
   class Queue {
+   public:
+    // The pool takes an urgent queue's next task before any other.
+    explicit Queue(bool is_urgent = false) : is_urgent_(is_urgent) {}
+
+   private:
     friend CpuScheduler;
 
+    bool is_urgent_;
     // The first is the one that runs or is next to.
     std::deque<Task> tasks_;
     uint64_t finished_ = 0;

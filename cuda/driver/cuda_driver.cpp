@@ -3,13 +3,17 @@
 #include <cudaTypedefs.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <charconv>
 #include <climits>
+#include <cstdlib>
+#include <iomanip>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "driver/cuda_check.hpp"
-#include "driver/driver.hpp"
+#include "driver/numa.hpp"
+#include "driver/pack.hpp"
 
 namespace zks {
 namespace {
@@ -64,6 +68,33 @@ struct ForeignScope {
 
 thread_local ForeignScope* foreign_work = nullptr;
 
+// As how many devices the first GPU poses, or zero if every GPU is itself.
+int posed_count() {
+  static constexpr int kMost = 64;
+  static const int posed = [] {
+    const char* setting = std::getenv("ZKSTREAMS_POSE_AS");  // NOLINT(concurrency-mt-unsafe): nothing here sets any.
+    const std::string_view text = setting != nullptr ? setting : "";
+    int count = 0;
+    const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
+    if (!text.empty() && (end != text.end() || count < 1 || count > kMost)) {
+      fail(Status::kInvalidArgument, "ZKSTREAMS_POSE_AS is \"", text, "\", but should be from 1 to ", kMost);
+    }
+    return count;
+  }();
+  return posed;
+}
+
+// CUDA's ordinal of a device.
+int card_of(int device) { return posed_count() != 0 ? 0 : device; }
+
+// As Linux names it.
+std::string pci_address(const cudaDeviceProp& card) {
+  std::ostringstream address;
+  address << std::hex << std::setfill('0') << std::setw(4) << card.pciDomainID << ':' << std::setw(2) << card.pciBusID
+          << ':' << std::setw(2) << card.pciDeviceID << ".0";
+  return address.str();
+}
+
 class CudaDriver final : public Driver {
  public:
   Backend backend() const override { return Backend::kCuda; }
@@ -72,9 +103,9 @@ class CudaDriver final : public Driver {
   DeviceProperties properties(int device) override {
     cudaDeviceProp all{};
     int clock_khz = 0;
-    check_cuda(cudaGetDeviceProperties(&all, device), "reading a GPU's properties");
-    check_cuda(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, device), "reading a GPU's clock");
-    return {.name = all.name,
+    check_cuda(cudaGetDeviceProperties(&all, card_of(device)), "reading a GPU's properties");
+    check_cuda(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, card_of(device)), "reading a GPU's clock");
+    return {.name = all.name + (posed_count() > 1 ? ", posing as " + std::to_string(posed_count()) : ""),
             .memory_bytes = all.totalGlobalMem,
             .shared_memory_per_block = all.sharedMemPerBlockOptin,
             .l2_bytes = static_cast<size_t>(all.l2CacheSize),
@@ -82,10 +113,13 @@ class CudaDriver final : public Driver {
             .clock_khz = static_cast<uint32_t>(clock_khz),
             .compute_capability = static_cast<uint32_t>(10 * all.major + all.minor),
             .concurrent_managed_access = all.concurrentManagedAccess != 0,
-            .has_memory_pools = all.memoryPoolsSupported != 0};
+            .shares_memory = posed_count() > 1,
+            .has_memory_pools = all.memoryPoolsSupported != 0,
+            .near_cores = cores_near(pci_address(all))};
   }
 
   PeerAccess enable_peer_access(int device, int peer) override {
+    if (card_of(device) == card_of(peer)) return PeerAccess::kClaimed;
     const ContextScope scope = enter(device);
     int possible = 0;
     check_cuda(cudaDeviceCanAccessPeer(&possible, device, peer), "asking for peer access");
@@ -97,9 +131,11 @@ class CudaDriver final : public Driver {
     return granted ? PeerAccess::kClaimed : PeerAccess::kNone;
   }
 
-  StreamRef create_stream(int device) override {
+  StreamRef create_stream(int device, Priority priority) override {
+    // CUDA takes lower numbers first, and clamps them to the card's range. Zero is its default.
+    const int rank = priority == Priority::kHigh ? SHRT_MIN : 0;
     cudaStream_t stream = nullptr;
-    on(device, "creating a stream", [&] { return cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking); });
+    on(device, "creating a stream", [&] { return cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, rank); });
     return {device, stream};
   }
 
@@ -116,7 +152,8 @@ class CudaDriver final : public Driver {
       fail(Status::kInvalidArgument, "stream: cudaStreamPerThread names another stream on each thread");
     }
     const int device = device_of(stream);
-    if (device != stream.device) fail(Status::kWrongDevice, "stream is on GPU ", device, ", not ", stream.device);
+    if (device != card_of(stream.device))
+      fail(Status::kWrongDevice, "stream is on GPU ", device, ", not ", stream.device);
   }
 
   EventRef create_event(int device, Timing timing) override {
@@ -153,6 +190,12 @@ class CudaDriver final : public Driver {
     float ms = 0;
     on(start.device, "timing events", [&] { return cudaEventElapsedTime(&ms, raw(start), raw(end)); });
     return ms;
+  }
+
+  void signal(StreamRef stream, void (*function)()) override {
+    const cudaHostFn_t call = [](void* address) { reinterpret_cast<void (*)()>(address)(); };
+    on(stream.device, "asking for a signal",
+       [&] { return cudaLaunchHostFunc(raw(stream), call, reinterpret_cast<void*>(function)); });
   }
 
   void* allocate(StreamRef stream, size_t bytes, size_t /*headroom*/) override {
@@ -195,7 +238,8 @@ class CudaDriver final : public Driver {
 
   void pin(int device, void* address, size_t bytes) override {
     int same_address = 0;
-    check_cuda(cudaDeviceGetAttribute(&same_address, cudaDevAttrCanUseHostPointerForRegisteredMem, device), "pinning");
+    check_cuda(cudaDeviceGetAttribute(&same_address, cudaDevAttrCanUseHostPointerForRegisteredMem, card_of(device)),
+               "pinning");
     if (same_address == 0) fail(Status::kUnsupported, "GPU ", device, " cannot map a caller's memory at its address");
     on(device, "pinning memory",
        [&] { return cudaHostRegister(address, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped); });
@@ -207,7 +251,7 @@ class CudaDriver final : public Driver {
 
   void prefetch(StreamRef stream, const void* address, size_t bytes, Side side) override {
     const cudaMemLocation target{side == Side::kHost ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
-                                 stream.device};
+                                 card_of(stream.device)};
 #if CUDART_VERSION >= 13000
     on(stream.device, "prefetching", [&] { return cudaMemPrefetchAsync(address, bytes, target, 0, raw(stream)); });
 #else
@@ -231,11 +275,17 @@ class CudaDriver final : public Driver {
     }
   }
 
+  // With no compute capability, the kernel does not start early: it stands in for a copy, which would not either.
+  void pack(StreamRef stream, void* to, const void* from, Rect rect) override {
+    const ContextScope scope = enter(stream.device);
+    pack_rect({Backend::kCuda, stream.native}, to, from, rect);
+  }
+
   void fill(StreamRef stream, void* address, uint8_t value, size_t bytes) override {
     on(stream.device, "filling memory", [&] { return cudaMemsetAsync(address, value, bytes, raw(stream)); });
   }
 
-  void launch(StreamRef stream, std::function<void()> body) override {
+  void launch(StreamRef stream, std::function<void()> body, size_t /*bytes*/) override {
     const ContextScope scope = enter(stream.device);
     body();
   }
@@ -278,11 +328,11 @@ class CudaDriver final : public Driver {
     Gpu& gpu = gpus_[device];
     std::call_once(gpu.opened, [&] {
       const ContextScope restore(nullptr);
-      check_cuda(cudaSetDevice(device), "opening a GPU");
+      check_cuda(cudaSetDevice(card_of(device)), "opening a GPU");
       gpu.context = restore.current();
       cudaMemPoolProps properties{};
       properties.allocType = cudaMemAllocationTypePinned;
-      properties.location = {cudaMemLocationTypeDevice, device};
+      properties.location = {cudaMemLocationTypeDevice, card_of(device)};
       check_cuda(cudaMemPoolCreate(&gpu.pool, &properties), "creating a memory pool");
       // Otherwise every synchronisation hands the freed memory back, and the next allocation maps it anew.
       uint64_t keep_all = UINT64_MAX;
@@ -314,7 +364,7 @@ int visible_gpu_count() {
   const cudaError_t code = cudaGetDeviceCount(&count);
   if (code == cudaErrorNoDevice) return 0;
   check_cuda(code, "counting GPUs");
-  return count;
+  return count != 0 && posed_count() != 0 ? posed_count() : count;
 }
 
 TraceRange::TraceRange(const char* name) { nvtxRangePushA(name); }

@@ -10,8 +10,10 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "driver/error.hpp"
+#include "driver/rect.hpp"
 
 namespace zks {
 
@@ -26,6 +28,12 @@ enum class MemoryKind : uint8_t {
 enum class Timing : uint8_t { kOff, kOn };
 
 enum class Side : uint8_t { kHost, kDevice };
+
+// The values are those of zks_priority.
+enum class Priority : uint8_t { kNormal, kHigh };
+
+// Whether the destination of a copy on the host will soon be read.
+enum class Caching : uint8_t { kKeep, kBypass };
 
 enum class PeerAccess : uint8_t {
   kNone,
@@ -46,6 +54,8 @@ struct DeviceProperties {
   bool shares_memory = false;
   // Whether it can allocate in stream order, which some virtual GPUs cannot.
   bool has_memory_pools = true;
+  // The host cores of its NUMA node, if others are farther away.
+  std::vector<int> near_cores;
 };
 
 struct StreamRef {
@@ -56,14 +66,6 @@ struct StreamRef {
 struct EventRef {
   int device;
   void* native;
-};
-
-// The shape of a copy: `rows` runs of `width` bytes, whose starts are a pitch apart on each side.
-struct Rect {
-  size_t width;
-  size_t rows = 1;
-  size_t to_pitch = width;
-  size_t from_pitch = width;
 };
 
 class Driver {
@@ -80,7 +82,7 @@ class Driver {
   virtual PeerAccess enable_peer_access(int device, int peer) = 0;
 
   // Streams and events may be destroyed with work in flight, which still runs.
-  virtual StreamRef create_stream(int device) = 0;
+  virtual StreamRef create_stream(int device, Priority priority) = 0;
   virtual void destroy(StreamRef stream) = 0;
   virtual void synchronize(StreamRef stream) = 0;
   // Fails unless `stream` is a caller's stream that this library can work on.
@@ -95,6 +97,8 @@ class Driver {
   virtual bool is_done(EventRef event) = 0;
   virtual void synchronize(EventRef event) = 0;
   virtual float elapsed_ms(EventRef start, EventRef end) = 0;
+  // Has some thread call `function` in stream order, unless the device fails first. It must not call the driver.
+  virtual void signal(StreamRef stream, void (*function)()) = 0;
 
   // Device memory is valid from its allocation to its release in the order of these streams. A driver that does not
   // reuse memory in that order waits until the device's releases in flight hold at most `headroom` bytes.
@@ -111,12 +115,19 @@ class Driver {
   virtual void unpin(int device, void* address) = 0;
   virtual void prefetch(StreamRef stream, const void* address, size_t bytes, Side side) = 0;
 
-  // Neither side is pageable, and the stream's device reaches both.
+  // Neither side is pageable, and the stream's device reaches both. A copy engine does the first, which cannot
+  // transpose, and a kernel the second.
   virtual void copy(StreamRef stream, void* to, const void* from, Rect rect) = 0;
+  virtual void pack(StreamRef stream, void* to, const void* from, Rect rect) = 0;
+  void copy_or_pack(StreamRef stream, void* to, const void* from, Rect rect) {
+    rect.needs_kernel() ? pack(stream, to, from, rect) : copy(stream, to, from, rect);
+  }
+  // The calling thread's part of a transfer: between a staging slot and ordinary memory. It cannot transpose.
+  virtual void copy_on_host(std::byte* to, const std::byte* from, Rect rect, Caching caching);
   virtual void fill(StreamRef stream, void* address, uint8_t value, size_t bytes) = 0;
   // On a GPU, `body` runs now and launches kernels. Elsewhere it runs in stream order and does the work itself, so it
-  // must capture by value.
-  virtual void launch(StreamRef stream, std::function<void()> body) = 0;
+  // must capture by value. `bytes` is the size of its operands, by which a driver that keeps time tells launches apart.
+  virtual void launch(StreamRef stream, std::function<void()> body, size_t bytes = 0) = 0;
   // Between these two, the calling thread may put work of its own on the stream. They nest.
   virtual void begin_foreign_work(StreamRef stream) = 0;
   virtual void end_foreign_work() = 0;
@@ -126,9 +137,11 @@ std::unique_ptr<Driver> make_cpu_driver();
 // Fails with the cause and the cure if this build has no CUDA.
 std::unique_ptr<Driver> make_cuda_driver();
 
-// The number of GPUs: zero only if the build has no CUDA, no driver is installed or no device is visible.
+// The number of GPUs: zero only if the build has no CUDA, no driver is installed or no device is visible. With
+// ZKSTREAMS_POSE_AS set to a number, the first GPU poses as that many, each with its own memory pool.
 int visible_gpu_count();
 
+// On the calling thread. It cannot transpose.
 void copy_rect(void* to, const void* from, Rect rect);
 
 // Marks a stretch of host code for profilers.

@@ -15,7 +15,7 @@ constexpr size_t kBytes = kWays * kBytesPerWay;
 // One device's stream, with a block of its memory and one of the host's.
 class Endpoint {
  public:
-  Endpoint(Driver& driver, int device) : driver_(driver), stream_(driver.create_stream(device)) {}
+  Endpoint(Driver& driver, int device) : driver_(driver), stream_(driver.create_stream(device, Priority::kNormal)) {}
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
 

@@ -45,7 +45,8 @@ class Op {
   template <class Body>
   void run(Body body) {
     ordered(stream_, std::span(accesses_).first(count_), length_, [&] {
-      stream_.driver().launch(stream_.ref(), [body = std::move(body), on = stream_.launch_info()] { body(on); });
+      auto launch = [body = std::move(body), on = stream_.launch_info()] { body(on); };
+      stream_.driver().launch(stream_.ref(), std::move(launch), bytes_);
     });
   }
 
@@ -54,6 +55,7 @@ class Op {
     if (span.empty()) return nullptr;
     if (span.is_pageable()) fail(Status::kInternal, "a kernel was given ordinary host memory");
     accesses_.at(count_++) = {span, mode};
+    bytes_ += span.size();
     return span.address();
   }
 
@@ -61,6 +63,7 @@ class Op {
   Length length_;
   std::array<Access, 6> accesses_;
   size_t count_ = 0;
+  size_t bytes_ = 0;
 };
 
 }  // namespace zks

@@ -6,9 +6,7 @@
 namespace zks {
 
 Platform::Platform(std::unique_ptr<Driver> driver)
-    : driver_(std::move(driver)),
-      memory_queue_(std::make_unique<MemoryQueue>()),
-      staging_(std::make_unique<StagingRing>(*driver_)) {}
+    : driver_(std::move(driver)), memory_queue_(std::make_unique<MemoryQueue>()) {}
 
 Platform::~Platform() = default;
 
@@ -34,6 +32,15 @@ Device& Platform::device(int ordinal) {
   auto found = devices_.find(ordinal);
   if (found == devices_.end()) found = devices_.emplace(ordinal, std::make_unique<Device>(*this, ordinal)).first;
   return *found->second;
+}
+
+Staging& Platform::staging(Device& device) {
+  // The CPU backend's many devices have no links of their own to keep busy.
+  const bool is_host = driver_->backend() == Backend::kCpu && device.properties().shares_memory;
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Staging>& staging = staging_[is_host ? nullptr : &device];
+  if (!staging) staging = std::make_unique<Staging>(device);
+  return *staging;
 }
 
 std::vector<Device*> Platform::devices() {

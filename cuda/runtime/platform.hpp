@@ -21,7 +21,7 @@ class Platform final : public DeviceFamily {
   static Platform& of(Backend backend);
 
   Driver& driver() const override { return *driver_; }
-  StagingRing& staging() const override { return *staging_; }
+  Staging& staging(Device& device) override;
   MemoryQueue& memory_queue() const override { return *memory_queue_; }
   std::vector<Device*> devices() override;
   Device& device(int ordinal);
@@ -31,7 +31,7 @@ class Platform final : public DeviceFamily {
   std::unique_ptr<MemoryQueue> memory_queue_;
   std::mutex mutex_;
   std::map<int, std::unique_ptr<Device>> devices_;
-  std::unique_ptr<StagingRing> staging_;
+  std::map<const Device*, std::unique_ptr<Staging>> staging_;
 };
 
 // One new stream for each ordinal. An ordinal may repeat.

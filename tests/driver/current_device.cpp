@@ -28,7 +28,9 @@ TEST_P(CurrentDevice, StaysAsTheCallerLeftIt) {
   std::thread([&] {
     interleave();
     EXPECT_EQ(current_context(), nullptr) << "a thread without a context was given one";
-    ASSERT_EQ(cudaSetDevice(visible_gpu_count() - 1), cudaSuccess);
+    int cards = 0;
+    ASSERT_EQ(cudaGetDeviceCount(&cards), cudaSuccess);
+    ASSERT_EQ(cudaSetDevice(cards - 1), cudaSuccess);
     CUcontext callers = current_context();
     interleave();
     EXPECT_EQ(current_context(), callers);

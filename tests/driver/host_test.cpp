@@ -4,6 +4,7 @@
 #include <latch>
 #include <thread>
 
+#include "driver/numa.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -20,6 +21,25 @@ std::pair<size_t, size_t> quotas_with(const std::map<std::string, std::string>& 
   const Quotas quotas = read_quotas(root);
   fs::remove_all(root);
   return {quotas.cores, quotas.memory_bytes};
+}
+
+TEST(NearCores, AreThoseOfTheDevicesNodeUnlessItHasAllOrNone) {
+  const cpu_set_t cores = process_cores();
+  if (CPU_COUNT(&cores) < 2) GTEST_SKIP() << "needs two cores";
+  int first = 0;
+  while (!CPU_ISSET(first, &cores)) ++first;
+  const fs::path root = fs::path(testing::TempDir()) / ("zkstreams-numa-" + std::to_string(getpid()));
+  const auto near_with = [&](const std::string& list) {
+    const fs::path device = root / "sys/bus/pci/devices/0000:3b:00.0";
+    fs::create_directories(device);
+    std::ofstream(device / "local_cpulist") << list << "\n";
+    return cores_near("0000:3b:00.0", root);
+  };
+  EXPECT_EQ(near_with("0-" + std::to_string(first) + ",5000-5007"), std::vector{first});
+  EXPECT_EQ(near_with("5000," + std::to_string(first)), std::vector{first});
+  for (const char* list : {"0-4095", "5000-5007", ""}) EXPECT_TRUE(near_with(list).empty()) << list;
+  EXPECT_TRUE(cores_near("0000:00:00.0", root).empty());
+  fs::remove_all(root);
 }
 
 TEST(HostQuotas, AreTheTightestOfAGroupAndThoseAboveIt) {

@@ -42,7 +42,7 @@ TEST(TraceRanges, NestAroundOperationsEvenIfTheyFail) {
   scatter(host(Data(4)), {}, shards);
   EXPECT_TRUE(fails([&] { gather(shards, {}, host(Data(5))); }, Status::kLengthMismatch));
   trace = nullptr;
-  EXPECT_EQ(seen, "zks::scatter(zks::copy())zks::gather()");
+  EXPECT_EQ(seen, "zks::scatter(zks::redistribute(zks::copy()))zks::gather()");
 }
 
 }  // namespace

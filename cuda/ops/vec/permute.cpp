@@ -4,6 +4,7 @@
 
 #include "launch/op.hpp"
 #include "ops/vec/permute_kernels.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 namespace zks {
 namespace {
@@ -63,11 +64,7 @@ void transpose(Stream& stream, size_t element_bytes, const Span& out, const Span
   const TraceRange trace("zks::transpose");
   const size_t rows = check_matrices(stream, element_bytes, out, in, width);
   check_disjoint(out, "output", in, "input");
-  visit_size(element_bytes, [&]<class T>() {
-    Op op(stream, length_for(out.size()));
-    const Transpose<T> kernel{op.write<T>(out), op.read<T>(in), rows, width};
-    op.for_each_block(kernel.grid(), kernel);
-  });
+  copy(stream, out, in, {width * element_bytes, rows, rows * element_bytes, width * element_bytes, element_bytes});
 }
 
 }  // namespace zks

@@ -2,7 +2,6 @@
 #include "ops/vec/permute_kernels.hpp"
 
 #define ZKS_PERMUTE_KERNELS(bytes)                        \
-  ZKS_BLOCK_KERNEL(zks::Transpose<zks::Bytes<bytes>>);    \
   ZKS_BLOCK_KERNEL(zks::ReverseTiles<zks::Bytes<bytes>>); \
   ZKS_FOR_EACH_KERNEL(zks::ReverseRows<zks::Bytes<bytes>>)
 

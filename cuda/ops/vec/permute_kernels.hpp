@@ -1,52 +1,11 @@
-// Kernels that only move elements. They pass square tiles through shared memory, so that both sides are coalesced.
+// The kernels that reverse the bits of row indexes.
 #pragma once
 
 #include "driver/executor.hpp"
+#include "driver/tile.hpp"
 #include "launch/view.hpp"
 
 namespace zks {
-
-template <class T>
-struct Tile {
-  // Rows of 128 to 512 bytes.
-  static constexpr uint32_t kLogSide = sizeof(T) < 32 ? 5 : 4;
-  static constexpr uint32_t kSide = 1 << kLogSide;
-  static constexpr uint32_t kThreads = 256;
-  // One more column keeps a column's elements in different banks.
-  static constexpr uint32_t kBytes = kSide * (kSide + 1) * sizeof(T);
-
-  ZKS_INLINE static T* at(std::byte* shared, uint32_t row, uint32_t column) {
-    return reinterpret_cast<T*>(shared) + row * (kSide + 1) + column;
-  }
-};
-
-// A block transposes one tile of a row-major matrix.
-template <class T>
-struct Transpose {
-  static constexpr size_t kCost = 1;
-  static constexpr uint32_t kMaxThreads = Tile<T>::kThreads;
-  static constexpr uint32_t kSide = Tile<T>::kSide;
-
-  WriteView<T> out;
-  ReadView<T> in;
-  uint64_t rows;
-  uint64_t columns;
-
-  Grid grid() const { return {ceil_div(rows, kSide) * ceil_div(columns, kSide), kMaxThreads, 2, Tile<T>::kBytes}; }
-
-  ZKS_HD void operator()(uint32_t phase, uint64_t block, uint32_t thread, std::byte* shared) const {
-    const uint64_t top = block / ceil_div(columns, kSide) * kSide;
-    const uint64_t left = block % ceil_div(columns, kSide) * kSide;
-    const uint32_t x = thread % kSide;
-    for (uint32_t y = thread / kSide; y < kSide; y += kMaxThreads / kSide) {
-      if (phase == 0 && top + y < rows && left + x < columns) {
-        store(Tile<T>::at(shared, y, x), load(in + (top + y) * columns + left + x));
-      } else if (phase == 1 && top + x < rows && left + y < columns) {
-        store(out + (left + y) * rows + top + x, load(Tile<T>::at(shared, x, y)));
-      }
-    }
-  }
-};
 
 // An index is (y, middle, x), and its reverse is (reversed x, reversed middle, reversed y). A block exchanges the tiles
 // of a middle and of its reverse, so the output may be the input.

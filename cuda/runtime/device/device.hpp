@@ -13,14 +13,14 @@ namespace zks {
 
 class Device;
 class MemoryQueue;
-class StagingRing;
 class Stream;
+struct Staging;
 
 // What all devices of one driver share. The layers above define it, and the platform owns it.
 class DeviceFamily {
  public:
   virtual Driver& driver() const = 0;
-  virtual StagingRing& staging() const = 0;
+  virtual Staging& staging(Device& device) = 0;
   virtual MemoryQueue& memory_queue() const = 0;
   // Those that have been used.
   virtual std::vector<Device*> devices() = 0;

@@ -58,7 +58,7 @@ class Workspace {
     std::optional<decltype(attempt())> reserved;
     const auto keep = [&] { reserved.emplace(attempt()); };
     run(needs, std::cref(keep));
-    return std::move(*reserved);
+    return std::move(*reserved);  // NOLINT(bugprone-unchecked-optional-access): run() throws unless it was kept.
   }
 
   // The same for a call that needs at least this many bytes on each of the devices.

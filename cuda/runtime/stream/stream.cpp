@@ -18,10 +18,11 @@ Stream::~Stream() {
   if (!timeline_->is_adopted()) succeeds([&] { driver().destroy(ref_); });
 }
 
-std::shared_ptr<Stream> Stream::create(Device& device, std::shared_ptr<Rehearsal> rehearsal) {
-  const StreamRef ref = device.driver().create_stream(device.ordinal());
+std::shared_ptr<Stream> Stream::create(Device& device, std::shared_ptr<Rehearsal> rehearsal, Priority priority) {
+  const StreamRef ref = device.driver().create_stream(device.ordinal(), priority);
   auto stream = std::make_shared<Stream>(
       device, ref, std::make_shared<Timeline>(device.driver(), ref, Timeline::Ownership::kOwned), std::move(rehearsal));
+  stream->priority_ = priority;
   device.track(stream->timeline_);
   return stream;
 }
@@ -96,7 +97,7 @@ std::shared_ptr<Event> Stream::record_timed_event() {
 
 Stream& Stream::companion(std::shared_ptr<Stream>& slot) {
   const std::lock_guard lock(mutex_);
-  if (!slot) slot = create(device_, rehearsal_);
+  if (!slot) slot = create(device_, rehearsal_, priority_);
   return *slot;
 }
 

@@ -14,7 +14,8 @@ namespace zks {
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
   // With a rehearsal, nothing but events ever runs on it.
-  static std::shared_ptr<Stream> create(Device& device, std::shared_ptr<Rehearsal> rehearsal = nullptr);
+  static std::shared_ptr<Stream> create(Device& device, std::shared_ptr<Rehearsal> rehearsal = nullptr,
+                                        Priority priority = Priority::kNormal);
   // Works on a caller's stream, which is never destroyed here.
   static std::shared_ptr<Stream> adopt(Device& device, void* native);
 
@@ -26,6 +27,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   Device& device() const { return device_; }
   Driver& driver() const { return device_.driver(); }
+  Priority priority() const { return priority_; }
   StreamRef ref() const { return ref_; }
   const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
   Launch launch_info() const;
@@ -38,7 +40,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // The device's, or the rehearsal's stand-in for it.
   DeviceMemory& memory() const;
 
-  // Companions on the same device, so that transfers in each direction overlap this stream's kernels.
+  // Companions on the same device and of the same priority, so that transfers in each direction overlap this stream's
+  // kernels.
   Stream& inbound() { return companion(inbound_); }
   Stream& outbound() { return companion(outbound_); }
   // The stream to use in place of `other` for a call on this one: `other` itself, unless only this one is a
@@ -63,6 +66,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   StreamRef ref_;
   std::shared_ptr<Timeline> timeline_;
   std::shared_ptr<Rehearsal> rehearsal_;
+  Priority priority_ = Priority::kNormal;
   std::mutex mutex_;
   // By the id of the other timeline.
   std::unordered_map<uint64_t, Tick> waited_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,10 +14,13 @@ namespace zks {
 using CudaStreams = std::vector<std::shared_ptr<Stream>>;
 using StreamSet = std::span<const std::shared_ptr<Stream>>;
 
-// New streams on the same devices, which belong to the rehearsal if one is given.
-inline CudaStreams create_streams_like(StreamSet models, const std::shared_ptr<Rehearsal>& rehearsal) {
+// New streams on the same devices, which belong to the rehearsal if one is given. Each has its model's priority, unless
+// another is given.
+inline CudaStreams create_streams_like(StreamSet models, const std::shared_ptr<Rehearsal>& rehearsal,
+                                       std::optional<Priority> priority = {}) {
   CudaStreams streams;
-  for (const auto& model : models) streams.push_back(Stream::create(model->device(), rehearsal));
+  for (const auto& model : models)
+    streams.push_back(Stream::create(model->device(), rehearsal, priority.value_or(model->priority())));
   return streams;
 }
 
