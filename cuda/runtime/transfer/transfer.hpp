@@ -1,8 +1,7 @@
 // Copies between any two kinds of memory.
 //
-// A copy from ordinary host memory returns once the source is staged, and one into it once the data has arrived. One
-// between devices that are not peers passes through the staging ring too, so it waits for a slot whenever all are busy:
-// always, beyond 48 MiB. All others return at once.
+// A copy from ordinary host memory returns once the source is staged, and one into it once the data has arrived. All
+// others return at once.
 #pragma once
 
 #include <functional>
@@ -18,8 +17,12 @@ void copy(Stream& stream, const Span& to, const Span& from);
 // The same between two spans of ordinary host memory, which needs no stream.
 void copy_on_host(const Span& to, const Span& from);
 
-// The same for rows. Each span starts at its first row.
+// The same for rows, which it may transpose. Each span starts at its first row.
 void copy(Stream& stream, const Span& to, const Span& from, Rect rect);
+
+// One source to several spans of its size, each on its home stream. Where the data passes through the host, it does so
+// once for them all.
+void copy_to_each(std::span<const Span> destinations, const Span& from);
 
 void fill(Stream& stream, const Span& span, uint8_t value);
 
