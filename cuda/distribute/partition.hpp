@@ -55,6 +55,18 @@ struct Stripes {
 
   // How many items from this one on are consecutive.
   size_t run_from(size_t local) const { return stripe.size == period ? SIZE_MAX : stripe.size - local % stripe.size; }
+
+  // Covers the local indexes from `first` to `end` with at most three calls of visit(local, run, count), each for
+  // `count` runs of `run` items, a period apart: the rest of a stripe, whole stripes, and the start of one.
+  template <class Visit>
+  void for_each_runs(size_t first, size_t end, Visit visit) const {
+    while (first < end) {
+      const size_t run = std::min(run_from(first), end - first);
+      const size_t count = run == stripe.size ? (end - first) / run : 1;
+      visit(first, run, count);
+      first += run * count;
+    }
+  }
 };
 
 }  // namespace zks

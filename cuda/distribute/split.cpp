@@ -58,6 +58,11 @@ MemoryNeeds needs_of_fewest(StreamSet members, Mobility mobility, const Divide& 
   return needs;
 }
 
+void enqueue_on_threads_if(bool pays, size_t count, const std::function<void(size_t)>& enqueue) {
+  // The deprecated dry run of a thread does not follow to other threads.
+  parallel_for(count, pays && Rehearsal::of_this_thread() == nullptr ? count : 1, enqueue);
+}
+
 }  // namespace
 
 Shares reserve_shares(Workspace& workspace, StreamSet members, Mobility mobility, const Divide& divide) {
@@ -67,14 +72,22 @@ Shares reserve_shares(Workspace& workspace, StreamSet members, Mobility mobility
 
 void enqueue_shares(const Shares& shares) {
   size_t staged_bytes = 0;
-  for (const auto& share : shares) staged_bytes += share->staged_bytes();
-  enqueue_each(shares.size(), staged_bytes, [&](size_t i) { shares[i]->enqueue(); });
+  bool delays_a_device = false;
+  for (const auto& share : shares) {
+    staged_bytes += share->staged_bytes();
+    delays_a_device |= share->has_many_launches() && &share->stream().device() != &shares.back()->stream().device();
+  }
+  enqueue_on_threads_if(delays_a_device || length_for(staged_bytes) == Length::kLong, shares.size(),
+                        [&](size_t i) { shares[i]->enqueue(); });
 }
 
 void enqueue_each(size_t count, size_t staged_bytes, const std::function<void(size_t)>& enqueue) {
-  // The deprecated dry run of a thread does not follow to other threads.
-  const bool spreads = length_for(staged_bytes) == Length::kLong && Rehearsal::of_this_thread() == nullptr;
-  parallel_for(count, spreads ? count : 1, enqueue);
+  enqueue_on_threads_if(length_for(staged_bytes) == Length::kLong, count, enqueue);
+}
+
+void enqueue_on_each(StreamSet members, size_t bytes, const std::function<void(size_t)>& enqueue) {
+  enqueue_on_threads_if(length_for(bytes) == Length::kLong && one_for_each_device(members).size() > 1, members.size(),
+                        enqueue);
 }
 
 CudaStreams choose_members(StreamSet streams, size_t items, size_t per_member, const Device* near) {

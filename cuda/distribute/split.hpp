@@ -26,6 +26,8 @@ class Share {
 
   // What enqueueing passes through the host, which keeps a thread busy.
   virtual size_t staged_bytes() const = 0;
+  // Whether it makes so many launches that other devices should not wait for their turn on one thread.
+  virtual bool has_many_launches() const { return false; }
   virtual void enqueue() = 0;
 
  private:
@@ -48,6 +50,10 @@ void enqueue_shares(const Shares& shares);
 
 // Calls enqueue(i) for every i below `count`: on a thread each if together they stage enough bytes through the host.
 void enqueue_each(size_t count, size_t staged_bytes, const std::function<void(size_t)>& enqueue);
+
+// Calls enqueue(i) for each member, whose kernels work on this many bytes. If those are long and the members on several
+// devices, each gets a thread, so that the last device starts as soon as the first.
+void enqueue_on_each(StreamSet members, size_t bytes, const std::function<void(size_t)>& enqueue);
 
 // The members that pay when each should get `per_member` items. Those on the device `near`, if any, come first.
 CudaStreams choose_members(StreamSet streams, size_t items, size_t per_member, const Device* near = nullptr);
