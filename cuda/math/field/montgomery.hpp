@@ -98,7 +98,9 @@ class Montgomery32 {
     ZKS_UNROLL
     for (int i = 0; i < factor.kDroppedWords; ++i) {
       ZKS_UNROLL
-      for (int k = 0; k < (i < 2 ? N / 2 : 0); ++k) sum.add_row(i, factor.for_limb[k], a.word[2 * k + i]);
+      for (int k = 0; k < N / 2; ++k) {
+        if (i < 2) sum.add_row(i, factor.for_limb[k], a.word[2 * k + i]);
+      }
       clear_word(sum, i);
     }
     return sum.template words_from<N>(factor.kDroppedWords);

@@ -1,6 +1,7 @@
 #include "ops/msm/bases.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "distribute/split.hpp"
 #include "ops/msm/points.hpp"
@@ -20,15 +21,25 @@ std::vector<Bases::Shard> replicate(CudaStreams& members, size_t size) {
   return {members.size(), {{}, Stripes::only({0, size}), size}};
 }
 
-std::vector<Bases::Shard> stripe(CudaStreams& members, size_t size) {
-  const size_t period = members.size() * std::clamp<size_t>(size / members.size() / kMinStripesPerShard, 1, kMaxStripe);
-  const std::vector<Interval> stripes = shares_by_capacity(period, members);
+std::vector<size_t> runs_for(Placement placement, StreamSet streams, size_t size) {
+  const size_t count = streams.size();
+  std::vector<size_t> runs(count, 1);
+  if (placement == Placement::kCyclic || size == 0) return runs;
+  const size_t period = count * std::clamp<size_t>(size / count / kMinStripesPerShard, 1, kMaxStripe);
+  const std::vector<Interval> stripes = shares_by_capacity(period, streams);
+  for (size_t i = 0; i < count; ++i)
+    runs[i] = (placement == Placement::kSharded ? stripes[i] : even_shard(size, count, i)).size;
+  return runs;
+}
+
+std::vector<Bases::Shard> deal(CudaStreams& members, std::span<const size_t> runs, size_t size) {
+  const size_t period = std::reduce(runs.begin(), runs.end());
   CudaStreams used;
   std::vector<Bases::Shard> shards;
-  for (size_t i = 0; i < members.size(); ++i) {
-    const Stripes own{period, stripes[i]};
+  for (size_t i = 0, begin = 0; i < members.size(); begin += runs[i++]) {
+    const Stripes own{period, {begin, runs[i]}};
     if (own.count_before(size) == 0) continue;
-    shards.push_back({{}, own, own.count_before(size)});
+    shards.push_back({{}, own, own.count_before(size), i});
     used.push_back(members[i]);
   }
   members = used;
@@ -71,11 +82,15 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
   const size_t stride = options.stride != 0 ? options.stride : bytes;
   check_records(streams, records, options, stride, bytes);
   size_ = count_elements(records, stride, "points");
-  replicated_ = streams.size() == 1 || options.placement == Placement::kReplicated ||
-                (options.placement == Placement::kAuto && size_ < streams.size() * kMinShardedPerDevice);
+  Placement placement = streams.size() == 1 ? Placement::kReplicated : options.placement;
+  if (placement == Placement::kAuto) {
+    placement = size_ < streams.size() * kMinShardedPerDevice ? Placement::kReplicated : Placement::kSharded;
+  }
+  replicated_ = placement == Placement::kReplicated;
+  runs_ = runs_for(placement, streams, size_);
   if (size_ == 0) return;
   CudaStreams members(streams.begin(), streams.end());
-  shards_ = replicated_ ? replicate(members, size_) : stripe(members, size_);
+  shards_ = replicated_ ? replicate(members, size_) : deal(members, runs_, size_);
 
   std::map<Device*, size_t> held;
   size_t most = 0;
@@ -118,6 +133,7 @@ void Bases::validate() const {
   Workspace workspace(homes);
   const std::vector<FaultSearch> searches = workspace.reserve(sizeof(uint64_t), [&] {
     std::vector<FaultSearch> started;
+    started.reserve(checked.size());
     for (size_t i = 0; i < checked.size(); ++i)
       started.emplace_back(*homes[i], group_, checked[i].table.slice(0, checked[i].count * point_bytes(group_)));
     return started;

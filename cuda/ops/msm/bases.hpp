@@ -9,9 +9,11 @@
 namespace zks {
 
 enum class Placement : uint8_t {
-  kAuto,        // replicated if small, else sharded
-  kSharded,     // in stripes, so that any long range of the bases loads the devices evenly
-  kReplicated,  // whole on each device, so that a batch is handed out as whole MSMs
+  kAuto,         // replicated if small, else sharded
+  kSharded,      // in stripes, so that any long range of the bases loads the devices evenly
+  kReplicated,   // whole on each device, so that a batch is handed out as whole MSMs
+  kConsecutive,  // as `scatter` leaves scalars
+  kCyclic,       // as a sharded inverse transform leaves coefficients
 };
 
 struct BasesOptions {
@@ -32,6 +34,8 @@ class Bases {
     Span table;
     Stripes stripes;
     size_t count;
+    // Its stream's place in the set that the bases were made on.
+    size_t member;
   };
 
   Bases(StreamSet streams, GroupId group, const Span& records, const BasesOptions& options);
@@ -42,6 +46,10 @@ class Bases {
   bool is_replicated() const { return replicated_; }
   std::span<const Shard> shards() const { return shards_; }
 
+  // For each stream of that set, the points that it takes in each round of dealing them. Scalars that are dealt in the
+  // same way need not move.
+  std::span<const size_t> runs() const { return runs_; }
+
   // Fails, naming the first point that is unreduced, off the curve or outside the subgroup.
   void validate() const;
 
@@ -50,6 +58,7 @@ class Bases {
   size_t size_;
   uint32_t rows_ = 1;
   bool replicated_;
+  std::vector<size_t> runs_;
   std::vector<Shard> shards_;
 };
 

@@ -1,6 +1,7 @@
 #include "ops/msm/msm.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "runtime/memory/wiping.hpp"
 
@@ -8,7 +9,7 @@ namespace zks {
 namespace {
 
 // With fewer points than this, a device spends most of its time on the fixed depth of the reduction.
-constexpr size_t kPointsPerStream = 1 << 17;
+constexpr size_t kPointsPerStream = 1 << 16;
 
 // What one member is to do.
 struct Assignment {
@@ -32,7 +33,8 @@ std::vector<Assignment> assign_shards(StreamSet members, const MsmRequest& reque
     Assignment& assignment = *local[turns[shard.table.owner()]++ % local.size()];
     const size_t first = shard.stripes.count_before(request.range.begin);
     const Interval points{first, shard.stripes.count_before(request.range.end()) - first};
-    if (points.size > 0) assignment.ranges.push_back({&shard, shard.stripes, points});
+    const Span* own_scalars = request.scalar_runs.empty() ? nullptr : &request.scalars[shard.member];
+    if (points.size > 0) assignment.ranges.push_back({&shard, shard.stripes, points, own_scalars});
   }
   std::erase_if(assignments, [](const Assignment& assignment) { return assignment.ranges.empty(); });
   return assignments;
@@ -44,10 +46,25 @@ const Bases::Shard* replica_on(const Stream& stream, const Bases& bases) {
   return found != bases.shards().end() ? &*found : nullptr;
 }
 
+// The items of `item_bytes` in each shard of the scalars, if the members have one fair shard each. Otherwise empty.
+std::vector<Interval> parts_of_scalars(StreamSet members, Shards scalars, size_t item_bytes) {
+  if (scalars.size() != members.size()) return {};
+  std::vector<Interval> parts;
+  for (const Span& shard : scalars) {
+    const bool is_fair = shard.size() <= total_bytes(scalars) / members.size() * 5 / 4 + item_bytes;
+    if (!is_fair || shard.owner() != &members[parts.size()]->device() || shard.size() % item_bytes != 0) return {};
+    parts.push_back({parts.empty() ? 0 : parts.back().end(), shard.size() / item_bytes});
+  }
+  return parts;
+}
+
 // For bases that any member can have: a batch is handed out as whole MSMs, and a lone MSM is split by points.
 std::vector<Assignment> assign_freely(StreamSet members, const MsmRequest& request) {
   const bool whole = request.batch >= members.size();
-  const std::vector<Interval> parts = shares_by_capacity(whole ? request.batch : request.range.size, members);
+  std::vector<Interval> parts;
+  if (whole || request.batch == 1)
+    parts = parts_of_scalars(members, request.scalars, (whole ? request.range.size : 1) * sizeof(U256));
+  if (parts.empty()) parts = shares_by_capacity(whole ? request.batch : request.range.size, members);
   std::vector<Assignment> assignments;
   for (size_t i = 0; i < members.size(); ++i) {
     if (parts[i].size == 0) continue;
@@ -70,6 +87,15 @@ CudaStreams members_for_free_bases(StreamSet streams, const MsmRequest& request)
   }
   const Device* near = request.points.owner() != nullptr ? request.points.owner() : request.scalars[0].owner();
   return choose_members(able, request.range.size * request.batch, kPointsPerStream, near);
+}
+
+// Whether each shard of the scalars holds, for each MSM, just those of one shard of the bases.
+bool scalars_are_dealt_as_bases(const MsmRequest& request) {
+  if (request.bases == nullptr || request.bases->is_replicated()) return false;
+  const std::span<const size_t> runs = request.bases->runs();
+  const size_t period = std::reduce(runs.begin(), runs.end());
+  return std::ranges::equal(request.scalar_runs, runs, {}, {}, [](size_t run) { return run * sizeof(U256); }) &&
+         request.range.begin % period == 0 && (request.batch == 1 || request.range.size % period == 0);
 }
 
 // The streams of a device divide its default budget among them.
@@ -106,9 +132,17 @@ PendingMsm::PendingMsm(Workspace& workspace, StreamSet streams, const MsmRequest
   start(workspace, streams, checked_request(streams, request));
 }
 
-void PendingMsm::start(Workspace& workspace, StreamSet streams, const MsmRequest& request) {
+void PendingMsm::start(Workspace& workspace, StreamSet streams, MsmRequest request) {
   const TraceRange trace("zks::msm");
+  ShardedVector scalars{{request.scalars.begin(), request.scalars.end()},
+                        {request.scalar_runs.begin(), request.scalar_runs.end()}};
+  scalars.check("scalars");
   if (request.range.size == 0 || request.batch == 0) return;
+  if (!scalars_are_dealt_as_bases(request)) {
+    if (!scalars.is_consecutive()) scalars = consecutive_copy(scalars);
+    request.scalars = scalars.shards;
+    request.scalar_runs = {};
+  }
   const bool sharded = request.bases != nullptr && !request.bases->is_replicated();
   const auto divide = [&](StreamSet members) {
     return shares_for((sharded ? assign_shards : assign_freely)(members, request), request);
@@ -120,9 +154,11 @@ void PendingMsm::start(Workspace& workspace, StreamSet streams, const MsmRequest
   for (const auto& share : shares) parts_.push_back(static_cast<const MsmShare&>(*share).result());
 }
 
-bool PendingMsm::is_done() const {
-  return std::ranges::all_of(parts_,
-                             [](const PartialMsm& part) { return is_ready_for_host(part.results, Mode::kRead); });
+std::vector<Span> PendingMsm::parts() const {
+  std::vector<Span> results;
+  results.reserve(parts_.size());
+  for (const PartialMsm& part : parts_) results.push_back(part.results);
+  return results;
 }
 
 void PendingMsm::wait(const Span& out) const {
@@ -130,13 +166,9 @@ void PendingMsm::wait(const Span& out) const {
   check_results(group_, batch_, out);
   std::vector<Contribution> contributions;
   for (const PartialMsm& part : parts_) {
-    if (part.results.allocation()->home().is_rehearsed() && !part.results.allocation()->is_imaginary()) {
-      fail(Status::kUnsupported, "a dry run cannot wait for an MSM that was started outside it");
-    }
     std::vector<std::byte>& results = contributions.emplace_back(part.contribution).results;
     results.resize(part.results.size());
-    // The stream itself may have further MSMs queued.
-    copy(part.results.allocation()->home().outbound(), Span::pageable(results.data(), results.size()), part.results);
+    fetch(Span::pageable(results.data(), results.size()), part.results);
   }
   table_for<MsmTable>(group_).finish(contributions, out);
   for (Contribution& part : contributions) wipe_if_asked(part.results.data(), part.results.size());

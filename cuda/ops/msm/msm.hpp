@@ -2,23 +2,23 @@
 #pragma once
 
 #include "ops/msm/share.hpp"
+#include "runtime/transfer/pending.hpp"
 
 namespace zks {
 
-// MSMs in flight. It holds nothing of the caller's, so it may be dropped at any time.
-class PendingMsm {
+// MSMs in flight.
+class PendingMsm final : public Pending {
  public:
   // Returns once inputs in ordinary host memory are staged.
   PendingMsm(StreamSet streams, const MsmRequest& request);
   PendingMsm(Workspace& workspace, StreamSet streams, const MsmRequest& request);
 
-  bool is_done() const;
-
   // `out` is ordinary host memory for one affine point for each MSM.
-  void wait(const Span& out) const;
+  void wait(const Span& out) const override;
 
  private:
-  void start(Workspace& workspace, StreamSet streams, const MsmRequest& request);
+  void start(Workspace& workspace, StreamSet streams, MsmRequest request);
+  std::vector<Span> parts() const override;
 
   GroupId group_;
   size_t batch_;

@@ -20,6 +20,8 @@ struct MsmRequest {
   bool own_bases = false;
   // For each stream; zero for the default.
   size_t scratch_limit = 0;
+  // Those of a ShardedVector, if the scalars are not consecutive.
+  std::span<const size_t> scalar_runs;
 };
 
 // Returns it with a range even if the points are not resident.

@@ -11,18 +11,19 @@ MsmShare::MsmShare(Stream& stream, const MsmRequest& request, std::vector<PointR
       ranges_(std::move(ranges)),
       msms_(msms),
       budget_(budget),
-      scalars_{request.scalars, sizeof(U256), request.range.begin, true},
-      bases_{{&request.points, 1}, point_bytes(request.group), 0, request.own_bases},
-      shape_{scalar_bits(request.group), bases_.item_bytes, 0, msms.size} {
+      shape_{scalar_bits(request.group), point_bytes(request.group), 0, msms.size} {
   shape_.rows = request.bases != nullptr ? request.bases->rows() : 1;
   shape_.own_bases = request.own_bases;
   for (const PointRange& range : ranges_) {
     shape_.length = std::max(shape_.length, range.points.size);
-    shape_.copies_scalars |= in_place(scalars_, range, msms).empty();
-    shape_.copies_points |= range.shard == nullptr && in_place(bases_, range, msms).empty();
+    const Input scalars = scalars_for(range);
+    const Input bases = bases_for(range);
+    const bool copies_scalars = in_place(scalars, range.points, msms).empty();
+    const bool copies_points = range.shard == nullptr && in_place(bases, range.points, msms).empty();
+    shape_.copies_scalars |= copies_scalars;
+    shape_.copies_points |= copies_points;
+    shape_.crosses_link |= (copies_scalars && crosses_link(scalars)) || (copies_points && crosses_link(bases));
   }
-  shape_.crosses_link =
-      (shape_.copies_scalars && crosses_link(scalars_)) || (shape_.copies_points && crosses_link(bases_));
   if (request.scratch_limit == 0) return;
   if (const size_t least = plan_within(request.scratch_limit).total_bytes(); least > request.scratch_limit) {
     fail(Status::kOutOfMemory, "scratch_limit is ", request.scratch_limit, " bytes, but the smallest chunk needs ",
@@ -50,7 +51,7 @@ void MsmShare::unreserve() {
   scalar_buffers_ = point_buffers_ = {};
 }
 
-size_t MsmShare::staged_bytes() const { return shape_.crosses_link ? shape_.length * msms_.size * sizeof(U256) : 0; }
+size_t MsmShare::staged_bytes() const { return shape_.crosses_link ? scalar_bytes() : 0; }
 
 void MsmShare::enqueue() {
   const size_t result_bytes = plan_.result_bytes / msms_.size;
@@ -58,15 +59,28 @@ void MsmShare::enqueue() {
   for (size_t first = 0; first < msms_.size; first += plan_.msms_per_launch) {
     const Interval msms{msms_.begin + first, std::min(plan_.msms_per_launch, msms_.size - first)};
     Buckets buckets = Buckets::kEmpty;
-    for (const auto& [shard, stripes, points] : ranges_) {
+    for (PointRange chunk : ranges_) {
+      const Interval points = chunk.points;
       for (size_t done = 0; done < points.size; done += plan_.chunk) {
-        const PointRange chunk{shard, stripes, {points.begin + done, std::min(plan_.chunk, points.size - done)}};
+        chunk.points = {points.begin + done, std::min(plan_.chunk, points.size - done)};
         enqueue_chunk(chunk, msms, launches++ % plan_.buffers, std::exchange(buckets, Buckets::kCarried));
       }
     }
     table_for<MsmTable>(request_->group)
         .reduce(stream(), plan_, scratch_, msms.size, results_.slice(first * result_bytes, msms.size * result_bytes));
   }
+}
+
+MsmShare::Input MsmShare::scalars_for(const PointRange& range) const {
+  const Interval all = request_->range;
+  if (range.own_scalars == nullptr) return {request_->scalars, sizeof(U256), all, range.stripes, true};
+  const size_t first = range.stripes.count_before(all.begin);
+  const Interval own{first, range.stripes.count_before(all.end()) - first};
+  return {{range.own_scalars, 1}, sizeof(U256), own, Stripes::only({0, own.end()}), true};
+}
+
+MsmShare::Input MsmShare::bases_for(const PointRange& range) const {
+  return {{&request_->points, 1}, shape_.point_bytes, {0, request_->range.size}, range.stripes, request_->own_bases};
 }
 
 MsmPlan MsmShare::plan_within(size_t budget) const {
@@ -86,10 +100,10 @@ void MsmShare::enqueue_chunk(const PointRange& chunk, Interval msms, size_t side
   const Bases::Shard* shard = chunk.shard;
   table_for<MsmTable>(request_->group)
       .accumulate(stream(), plan_, scratch_,
-                  {.scalars = fetch(scalars_, scalar_buffers_[side], chunk, msms),
+                  {.scalars = fetch(scalars_for(chunk), scalar_buffers_[side], chunk.points, msms),
                    .form = request_->form,
-                   .points = shard != nullptr ? shard->table.from(chunk.points.begin * bases_.item_bytes)
-                                              : fetch(bases_, point_buffers_[side], chunk, msms),
+                   .points = shard != nullptr ? shard->table.from(chunk.points.begin * shape_.point_bytes)
+                                              : fetch(bases_for(chunk), point_buffers_[side], chunk.points, msms),
                    .length = chunk.points.size,
                    .msms = msms.size,
                    .msm_stride = request_->own_bases ? chunk.points.size : 0,
@@ -98,22 +112,21 @@ void MsmShare::enqueue_chunk(const PointRange& chunk, Interval msms, size_t side
 }
 
 // The items where they lie, if they are consecutive and on this device; else empty.
-Span MsmShare::in_place(const Input& input, const PointRange& range, Interval msms) const {
-  const auto& [shard, stripes, points] = range;
-  const size_t length = request_->range.size;
+Span MsmShare::in_place(const Input& input, Interval points, Interval msms) const {
+  const Stripes& stripes = input.stripes;
+  const size_t length = input.row.size;
   const size_t rows = input.has_rows ? msms.size : 1;
   if (stripes.run_from(points.begin) < points.size || (rows > 1 && points.size != length)) return {};
-  const size_t first = (input.has_rows ? msms.begin * length : 0) + stripes.global(points.begin) - input.origin;
+  const size_t first = (input.has_rows ? msms.begin * length : 0) + stripes.global(points.begin) - input.row.begin;
   Span span = find_contiguous(input.sources, {first * input.item_bytes, rows * points.size * input.item_bytes});
   const bool is_on_host = span.allocation() != nullptr && span.allocation()->kind() == MemoryKind::kPinned;
   return !is_on_host && is_usable_by_kernels(stream(), span, input.item_bytes) ? span : Span();
 }
 
-Span MsmShare::fetch(const Input& input, const Span& buffer, const PointRange& range, Interval msms) const {
-  if (buffer.empty()) return in_place(input, range, msms);
-  const auto& [shard, stripes, points] = range;
+Span MsmShare::fetch(const Input& input, const Span& buffer, Interval points, Interval msms) const {
+  if (buffer.empty()) return in_place(input, points, msms);
   Stream& carrier = buffer.allocation()->home();
-  const size_t length = request_->range.size;
+  const size_t length = input.row.size;
   const size_t rows = input.has_rows ? msms.size : 1;
   const size_t first_row = input.has_rows ? msms.begin : 0;
   Span filled = buffer.slice(0, rows * points.size * input.item_bytes);
@@ -124,8 +137,8 @@ Span MsmShare::fetch(const Input& input, const Span& buffer, const PointRange& r
   }
   for (size_t row = 0; row < rows; ++row) {
     copy_stripes(carrier, filled.slice(row * points.size * input.item_bytes, points.size * input.item_bytes),
-                 input.sources, input.item_bytes, stripes, points.begin,
-                 static_cast<ptrdiff_t>(input.origin - (first_row + row) * length));
+                 input.sources, input.item_bytes, input.stripes, points.begin,
+                 static_cast<ptrdiff_t>(input.row.begin - (first_row + row) * length));
   }
   return filled;
 }

@@ -14,6 +14,8 @@ struct PointRange {
   const Bases::Shard* shard;
   Stripes stripes;
   Interval points;
+  // The scalars of just this shard's points, if they were dealt as the bases are.
+  const Span* own_scalars = nullptr;
 };
 
 // What a share leaves on its device for the host to finish.
@@ -32,6 +34,7 @@ class MsmShare final : public Share {
   void unreserve() override;
   size_t planned_bytes() const override { return plan_.total_bytes(); }
   size_t staged_bytes() const override;
+  bool has_many_launches() const override { return length_for(scalar_bytes()) == Length::kLong; }
   void enqueue() override;
 
   PartialMsm result() const { return {results_, {{}, plan_.windows, plan_.joins_on_device, msms_.begin, msms_.size}}; }
@@ -41,24 +44,26 @@ class MsmShare final : public Share {
   struct Input {
     Shards sources;
     size_t item_bytes;
-    // The global index of the first item of a row.
-    size_t origin;
+    // The indexes of the items of a row, and which of those the share's points have.
+    Interval row;
+    Stripes stripes;
     bool has_rows;
   };
 
+  Input scalars_for(const PointRange& range) const;
+  Input bases_for(const PointRange& range) const;
+  size_t scalar_bytes() const { return shape_.length * msms_.size * sizeof(U256); }
   MsmPlan plan_within(size_t budget) const;
   Span allocate_buffer(size_t bytes) const;
   void enqueue_chunk(const PointRange& chunk, Interval msms, size_t side, Buckets buckets) const;
-  Span in_place(const Input& input, const PointRange& range, Interval msms) const;
-  Span fetch(const Input& input, const Span& buffer, const PointRange& range, Interval msms) const;
+  Span in_place(const Input& input, Interval points, Interval msms) const;
+  Span fetch(const Input& input, const Span& buffer, Interval points, Interval msms) const;
   bool crosses_link(const Input& input) const;
 
   const MsmRequest* request_;
   std::vector<PointRange> ranges_;
   Interval msms_;
   size_t budget_;
-  Input scalars_;
-  Input bases_;
   MsmShape shape_;
   MsmPlan plan_{};
   Span scratch_;

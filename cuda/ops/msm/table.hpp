@@ -4,6 +4,7 @@
 #include <span>
 
 #include "catalog/tables.hpp"
+#include "ops/msm/join.hpp"
 #include "ops/msm/plan.hpp"
 #include "runtime/memory/span.hpp"
 
@@ -20,15 +21,6 @@ struct Chunk {
   size_t msm_stride;
   size_t row_stride;
   Buckets buckets;
-};
-
-// What one device returned for some MSMs of a batch.
-struct Contribution {
-  std::vector<std::byte> results;
-  Windows windows;
-  bool joined;
-  size_t first_msm;
-  size_t msms;
 };
 
 class MsmTable {

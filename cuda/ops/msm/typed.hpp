@@ -61,15 +61,11 @@ class TypedMsmTable final : public MsmTable {
 
   void finish(std::span<const Contribution> contributions, const Span& out) const override {
     std::vector<Point> sums(out.size() / sizeof(AffineOf<G>), Point::infinity());
-    for (const Contribution& part : contributions) {
-      const auto* points = reinterpret_cast<const Point*>(part.results.data());
-      parallel_ranges(part.msms, part.joined ? 14 : kQuadLanes * JoinWindows<G>::kCost, [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) {
-          sums[part.first_msm + i].add(part.joined ? load(points + i)
-                                                   : joined(points + i * part.windows.units(), part.windows));
-        }
-      });
-    }
+    const Join join(contributions);
+    constexpr size_t kProductsPerOperation = 10;
+    parallel_ranges(sums.size(), join.cost() * kProductsPerOperation, [&](size_t begin, size_t end) {
+      for (size_t msm = begin; msm < end; ++msm) sums[msm] = joined(join, msm);
+    });
     std::vector<typename G::Coordinate> prefix(sums.size());
     to_affine(sums.data(), prefix.data(), sums.size(),
               [&](size_t i, const AffineOf<G>& point) { store(out.address() + i * sizeof(point), point); });
@@ -165,14 +161,14 @@ class TypedMsmTable final : public MsmTable {
     }
   }
 
-  static Point joined(const Point* unit_sums, const Windows& windows) {
+  static Point joined(const Join& join, size_t msm) {
     Point sum = Point::infinity();
-    join_windows(
-        windows,
+    join.run(
+        msm,
         [&] {
           if (!sum.is_infinity()) sum = sum.doubled();
         },
-        [&](uint32_t unit) { sum.add(load(unit_sums + unit)); });
+        [&](const Contribution& part, size_t index) { sum.add(load<Point>(&part.results[index * sizeof(Point)])); });
     return sum;
   }
 
