@@ -13,6 +13,9 @@ constexpr size_t kMinRowBytes = 2048;
 constexpr size_t kWorkersPerStream = 3;
 // Less than this is not worth another device.
 constexpr size_t kBytesPerStream = 1 << 20;
+// Each device of a row-major matrix has the host visit every row. With less of each, the visits cost more than the
+// bytes.
+constexpr size_t kRowBytesPerStream = 512;
 
 void copy_columns(Stream& stream, const Matrix& to, size_t to_column, const Matrix& from, size_t from_column,
                   size_t count) {
@@ -97,8 +100,9 @@ class ColumnShare final : public Share {
 }  // namespace
 
 void run_in_pipeline(StreamSet streams, const Matrix& out, const Matrix& in, const LocalWork& work) {
+  const size_t most = in.major == Major::kRow ? std::max<size_t>(in.pitch() / kRowBytesPerStream, 1) : in.columns;
   const CudaStreams members =
-      choose_members(streams.first(std::min(streams.size(), in.columns)), out.span.size(), kBytesPerStream);
+      choose_members(streams.first(std::min(streams.size(), most)), out.span.size(), kBytesPerStream);
   Workspace workspace(members);
   const Shares shares = reserve_shares(workspace, members, Mobility::kMovable, [&](StreamSet some) {
     const std::vector<Interval> columns = shares_by_capacity(in.columns, some);

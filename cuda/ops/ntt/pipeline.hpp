@@ -3,11 +3,9 @@
 #pragma once
 
 #include "distribute/collective.hpp"
-#include "ops/ntt/local.hpp"
+#include "ops/ntt/plan.hpp"
 
 namespace zks {
-
-enum class Major : uint8_t { kColumn, kRow };
 
 // A checked operand.
 struct Matrix {

@@ -1,5 +1,6 @@
 #include "ops/ntt/sharded.hpp"
 
+#include "distribute/split.hpp"
 #include "runtime/memory/workspace.hpp"
 
 namespace zks {
@@ -162,7 +163,8 @@ void transform_sharded(const ShardedPlan& plan, Shards shards) {
         current.swap(spare);
       }
       const bool in_place = members[0].works_in_place(step);
-      for (size_t i = 0; i < members.size(); ++i) members[i].run(step, in_place ? current[i] : spare[i], current[i]);
+      enqueue_on_each(homes, shards[0].size(),
+                      [&](size_t i) { members[i].run(step, in_place ? current[i] : spare[i], current[i]); });
       if (!in_place) current.swap(spare);
     }
   });

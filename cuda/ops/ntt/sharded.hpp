@@ -6,7 +6,8 @@
 // coefficients, and evaluations in natural order, each cost one more exchange. A shard needs scratch of its own size.
 #pragma once
 
-#include "ops/ntt/ntt.hpp"
+#include "distribute/collective.hpp"
+#include "ops/ntt/plan.hpp"
 
 namespace zks {
 
