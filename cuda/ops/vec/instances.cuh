@@ -6,4 +6,5 @@ ZKS_FOR_EACH_KERNEL(zks::MapElements<Type>);
 ZKS_FOR_EACH_KERNEL(zks::MultiplyMixed<Type>);
 ZKS_FOR_EACH_KERNEL(zks::MultiplyByBitFactors<Type>);
 ZKS_FOR_EACH_KERNEL(zks::InvertElements<Type>);
+ZKS_FOR_EACH_KERNEL(zks::SumStrided<Type>);
 ZKS_FOR_EACH_KERNEL(zks::HornerChunks<Type>);

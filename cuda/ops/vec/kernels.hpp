@@ -148,6 +148,25 @@ struct InvertElements {
   }
 };
 
+// A thread adds up the elements, or the products of two, that lie `threads` apart.
+template <ElementField F>
+struct SumStrided {
+  static constexpr size_t kCost = 16;
+
+  WriteView<F> out;
+  ReadView<F> a;
+  ReadView<F> b;
+  uint64_t count;
+  uint64_t threads;
+
+  ZKS_HD void operator()(uint64_t thread) const {
+    F sum = F::zero();
+    for (uint64_t i = thread; i < count; i += threads)
+      sum = sum + (b != nullptr ? load(a + i) * load(b + i) : load(a + i).canonical());
+    store(out + thread, sum);
+  }
+};
+
 // A thread runs Horner's rule down one chunk of coefficients. Going up the levels it leaves the chunk's value in
 // `chunks`; coming down it starts from the value of all later chunks, and stores the quotient.
 template <ElementField F>

@@ -27,6 +27,10 @@ class VecTable {
 
   virtual void invert(Stream& stream, const Span& out, const Span& in) const = 0;
 
+  // With n the length of `out`, out[i] is the sum of a[j] * b[j] for j = i, i + n and so on. An empty `b` counts as
+  // ones.
+  virtual void sum_strided(Stream& stream, const Span& out, const Span& a, const Span& b) const = 0;
+
   // One level of HornerChunks.
   virtual void horner(Stream& stream, const Span& coefficients, const Element& point, const Span& chunks,
                       const Span& quotient) const = 0;

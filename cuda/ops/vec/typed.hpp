@@ -54,6 +54,15 @@ class TypedVecTable final : public VecTable {
     op.for_each(kernel.threads, kernel);
   }
 
+  void sum_strided(Stream& stream, const Span& out, const Span& a, const Span& b) const override {
+    Op op(stream, length_for(a.size()));
+    op.for_each(length_of(out), SumStrided<F>{.out = op.write<F>(out),
+                                              .a = op.read<F>(a),
+                                              .b = op.read<F>(b),
+                                              .count = length_of(a),
+                                              .threads = length_of(out)});
+  }
+
   void horner(Stream& stream, const Span& coefficients, const Element& point, const Span& chunks,
               const Span& quotient) const override {
     Op op(stream, length_for(coefficients.size()));
