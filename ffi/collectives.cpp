@@ -33,6 +33,14 @@ zks_status zks_all_to_all(zks_spans destinations, zks_spans sources) {
   return call([&] { all_to_all(spans_of(sources, "sources"), spans_of(destinations, "destinations")); });
 }
 
+zks_status zks_all_to_all_uneven(zks_spans destinations, zks_spans sources, const size_t* block_bytes) {
+  return call([&] {
+    const size_t pairs = checked_product(sources.count, sources.count, "the number of blocks");
+    all_to_all(spans_of(sources, "sources"), spans_of(destinations, "destinations"),
+               array(block_bytes, pairs, "block_bytes"));
+  });
+}
+
 zks_status zks_index_list_create(const size_t* indexes, size_t count, size_t bound, zks_index_role role,
                                  zks_index_list* list) {
   return call([&] {

@@ -27,6 +27,10 @@ template <>
 inline constexpr size_t kFirstSize<zks_mixed_product> = 88;
 template <>
 inline constexpr size_t kFirstSize<zks_point_encoding> = 32;
+template <>
+inline constexpr size_t kFirstSize<zks_sharded_request> = 176;
+template <>
+inline constexpr size_t kFirstSize<zks_matrix> = 64;
 
 template <class T>
 size_t callers_size(const T* pointer, const char* name) {

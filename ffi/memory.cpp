@@ -47,6 +47,13 @@ zks_status zks_buffer_destroy(zks_buffer buffer) {
   });
 }
 
+zks_status zks_buffer_home(zks_buffer buffer, zks_stream* home) {
+  return call([&] {
+    zks_stream& handle = required(home, "home");
+    handle = StreamHandles::add(BufferHandles::get(buffer, "buffer")->allocation().home().shared_from_this());
+  });
+}
+
 zks_status zks_copy(zks_stream stream, zks_span destination, zks_span source) {
   return call([&] {
     const Span to = span_of(destination, "destination");

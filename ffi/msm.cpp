@@ -1,14 +1,13 @@
 // Bases and multi-scalar multiplication.
 #include "ops/msm/msm.hpp"
 
-#include "arguments.hpp"
 #include "ops/msm/points.hpp"
+#include "pending.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
 
 using BasesHandles = Handles<zks_bases, Bases>;
-using PendingHandles = Handles<zks_pending, PendingMsm>;
 
 namespace {
 
@@ -48,7 +47,7 @@ zks_status zks_bases_create(zks_streams streams, zks_group group, zks_span point
     zks_bases& handle = required(bases, "bases");
     const zks_bases_options given = options != nullptr ? read_struct(options, "options") : zks_bases_options{};
     BasesOptions converted{
-        choice<Placement::kReplicated>(given.placement, "placement"), given.stride, {}, given.table_bytes};
+        choice<Placement::kCyclic>(given.placement, "placement"), given.stride, {}, given.table_bytes};
     if (given.infinity_offset != 0) converted.infinity_offset = given.infinity_offset;
     handle = BasesHandles::add(
         std::make_shared<Bases>(streams_of(streams), GroupId{group}, span_of(points, "points"), converted));
@@ -63,28 +62,32 @@ zks_status zks_bases_validate(zks_bases bases) {
   return call([&] { BasesHandles::get(bases, "bases")->validate(); });
 }
 
+zks_status zks_bases_runs(zks_bases bases, size_t* runs, size_t count) {
+  return call([&] {
+    const std::shared_ptr<Bases> found = BasesHandles::get(bases, "bases");
+    check_same_length(count, "runs", found->runs().size(), "the set that the bases were made on");
+    std::ranges::copy(found->runs(), array(runs, count, "runs").begin());
+  });
+}
+
 zks_status zks_msm(zks_streams streams, const zks_msm_request* request, void* results, size_t size) {
   return call(
       [&] { msm(streams_of(streams), Request(request).converted(), find_host_span(results, size, "results")); });
 }
 
 zks_status zks_msm_start(zks_streams streams, const zks_msm_request* request, zks_pending* pending) {
+  return zks_msm_start_sharded(streams, request, nullptr, pending);
+}
+
+zks_status zks_msm_start_sharded(zks_streams streams, const zks_msm_request* request, const size_t* run_bytes,
+                                 zks_pending* pending) {
   return call([&] {
     zks_pending& handle = required(pending, "pending");
-    handle = PendingHandles::add(std::make_shared<PendingMsm>(streams_of(streams), Request(request).converted()));
+    const Request given(request);
+    MsmRequest converted = given.converted();
+    if (run_bytes != nullptr) converted.scalar_runs = array(run_bytes, converted.scalars.size(), "run_bytes");
+    handle = PendingHandles::add(std::make_shared<PendingMsm>(streams_of(streams), converted));
   });
-}
-
-zks_status zks_pending_is_done(zks_pending pending, uint32_t* done) {
-  return call([&] { required(done, "done") = PendingHandles::get(pending, "pending")->is_done() ? 1 : 0; });
-}
-
-zks_status zks_pending_wait(zks_pending pending, void* results, size_t size) {
-  return call([&] { PendingHandles::get(pending, "pending")->wait(find_host_span(results, size, "results")); });
-}
-
-zks_status zks_pending_destroy(zks_pending pending) {
-  return call([&] { PendingHandles::remove(pending, "pending"); });
 }
 
 zks_status zks_fixed_base(zks_stream stream, zks_group group, zks_span output, const void* base, size_t size,

@@ -1,8 +1,8 @@
 // Transforms.
 #include "ops/ntt/ntt.hpp"
 
-#include "arguments.hpp"
 #include "ops/ntt/sharded.hpp"
+#include "sharded_arguments.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -19,6 +19,12 @@ NttPlan plan_of(const zks_ntt_plan* pointer, zks_direction direction) {
           direction_of(direction) == Direction::kForward ? Orders{coefficients, evaluations}
                                                          : Orders{evaluations, coefficients},
           {choice<Major::kRow>(plan.major, "major"), plan.columns, plan.input_stride, plan.output_stride}};
+}
+
+NttPlan extension_of(const zks_ntt_plan* plan, zks_order input_order) {
+  NttPlan extension = plan_of(plan, ZKS_DIRECTION_FORWARD);
+  extension.orders.input = choice<Order::kBitReversed>(input_order, "input_order");
+  return extension;
 }
 
 ShardedPlan sharded_plan_of(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,
@@ -59,15 +65,26 @@ zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction 
 zks_status zks_lde(zks_streams streams, const zks_ntt_plan* plan, uint32_t log_blowup, zks_order input_order,
                    zks_span output, zks_span input) {
   return call([&] {
-    NttPlan extension = plan_of(plan, ZKS_DIRECTION_FORWARD);
-    extension.orders.input = choice<Order::kBitReversed>(input_order, "input_order");
-    extend(streams_of(streams), extension, log_blowup, span_of(output, "output"), span_of(input, "input"));
+    extend(streams_of(streams), extension_of(plan, input_order), log_blowup, span_of(output, "output"),
+           span_of(input, "input"));
   });
 }
 
 zks_status zks_ntt_columns(const zks_ntt_plan* plan, zks_direction direction, zks_spans shards) {
   return call(
       [&] { transform_columns(spans_of(shards, "shards"), plan_of(plan, direction), direction_of(direction)); });
+}
+
+zks_status zks_matrix_ntt(const zks_ntt_plan* plan, zks_direction direction, const zks_matrix* matrix) {
+  return call(
+      [&] { transform_matrix(matrix_of(matrix, "matrix"), plan_of(plan, direction), direction_of(direction)); });
+}
+
+zks_status zks_matrix_lde(const zks_ntt_plan* plan, uint32_t log_blowup, zks_order input_order,
+                          const zks_matrix* output, const zks_matrix* input) {
+  return call([&] {
+    extend_matrix(matrix_of(output, "output"), matrix_of(input, "input"), extension_of(plan, input_order), log_blowup);
+  });
 }
 
 zks_status zks_ntt_sharded(const zks_ntt_plan* plan, zks_direction direction, zks_distribution coefficients,

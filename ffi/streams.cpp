@@ -1,14 +1,25 @@
 // Streams, devices and events.
 #include <cstdio>
 
-#include "arguments.hpp"
 #include "distribute/partition.hpp"
+#include "pending.hpp"
 #include "runtime/platform.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
 
 using EventHandles = Handles<zks_event, Event>;
+
+namespace {
+
+void add_streams_like(zks_streams models, std::optional<Priority> priority, zks_stream* streams) {
+  const CudaStreams members = streams_of(models, "models");
+  const std::span<zks_stream> handles = array(streams, members.size(), "streams");
+  std::ranges::transform(create_streams_like(members, members[0]->own_rehearsal(), priority), handles.begin(),
+                         StreamHandles::add);
+}
+
+}  // namespace
 
 zks_status zks_gpu_count(size_t* count) {
   return call([&] { required(count, "count") = visible_gpu_count(); });
@@ -24,12 +35,11 @@ zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size
 }
 
 zks_status zks_streams_create_like(zks_streams models, zks_stream* streams) {
-  return call([&] {
-    const CudaStreams members = streams_of(models, "models");
-    const std::span<zks_stream> handles = array(streams, members.size(), "streams");
-    std::ranges::transform(create_streams_like(members, members[0]->own_rehearsal()), handles.begin(),
-                           StreamHandles::add);
-  });
+  return call([&] { add_streams_like(models, {}, streams); });
+}
+
+zks_status zks_streams_create_with_priority(zks_streams models, zks_priority priority, zks_stream* streams) {
+  return call([&] { add_streams_like(models, choice<Priority::kHigh>(priority, "priority"), streams); });
 }
 
 zks_status zks_stream_adopt(int32_t ordinal, void* cuda_stream, zks_stream* stream) {
@@ -128,6 +138,10 @@ zks_status zks_event_is_done(zks_event event, uint32_t* done) {
 
 zks_status zks_event_synchronize(zks_event event) {
   return call([&] { EventHandles::get(event, "event")->synchronize(); });
+}
+
+zks_status zks_event_notify(zks_event event, zks_callback callback, void* context) {
+  return call([&] { notify_when_done({EventHandles::get(event, "event")}, callback_of(callback, context)); });
 }
 
 zks_status zks_event_elapsed_ms(zks_event start, zks_event end, float* ms) {

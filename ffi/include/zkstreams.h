@@ -79,8 +79,18 @@ ZKS_API zks_status zks_gpu_count(size_t* count);
 
 /* One stream for each ordinal, or none. An ordinal may repeat. The CPU backend has the devices 0 to 1023. */
 ZKS_API zks_status zks_streams_create(zks_backend backend, const int32_t* ordinals, size_t count, zks_stream* streams);
-/* One new stream on the device of each model. Those of a rehearsal give streams of that rehearsal. */
+/* One new stream on the device of each model. Each has its model's priority, and those of a rehearsal give streams of
+ * that rehearsal. */
 ZKS_API zks_status zks_streams_create_like(zks_streams models, zks_stream* streams);
+
+typedef uint32_t zks_priority;
+enum {
+  ZKS_PRIORITY_NORMAL = 0,
+  /* Whenever a device has room for more work, it takes this stream's first. What already runs is not interrupted. */
+  ZKS_PRIORITY_HIGH = 1
+};
+
+ZKS_API zks_status zks_streams_create_with_priority(zks_streams models, zks_priority priority, zks_stream* streams);
 /* Works on a caller's cudaStream_t, which must outlive the handle and everything that was made on it. */
 ZKS_API zks_status zks_stream_adopt(int32_t ordinal, void* cuda_stream, zks_stream* stream);
 /* Another handle to the same stream. */
@@ -144,6 +154,13 @@ ZKS_API zks_status zks_event_synchronize(zks_event event);
 ZKS_API zks_status zks_event_elapsed_ms(zks_event start, zks_event end, float* ms);
 ZKS_API zks_status zks_stream_wait_event(zks_stream stream, zks_event event);
 
+/* One thread of the library runs all callbacks, so they should be brief. They may call the library. */
+typedef void (*zks_callback)(void* context);
+
+/* If this succeeds, callback(context) is called exactly once: when the event is done or its device has failed, even if
+ * the handle has been destroyed by then. */
+ZKS_API zks_status zks_event_notify(zks_event event, zks_callback callback, void* context);
+
 /* ---- Memory ---- */
 
 typedef uint32_t zks_memory;
@@ -186,6 +203,8 @@ ZKS_API zks_status zks_buffer_create(zks_stream stream, zks_kind kind, size_t by
 ZKS_API zks_status zks_buffer_pin(zks_stream stream, void* address, size_t bytes, zks_buffer* buffer);
 /* Device memory is freed after the work in flight, without blocking. For the other kinds the call waits. */
 ZKS_API zks_status zks_buffer_destroy(zks_buffer buffer);
+/* A new handle to its home. */
+ZKS_API zks_status zks_buffer_home(zks_buffer buffer, zks_stream* home);
 
 /* The spans must have one size and be disjoint. The stream must be on the device of one of them; with an id of zero it
  * is the home of the destination, or else of the source. A copy into ordinary host memory returns when it is complete.
@@ -291,6 +310,20 @@ ZKS_API zks_status zks_broadcast(zks_spans replicas, zks_span source);
 ZKS_API zks_status zks_all_gather(zks_spans replicas, zks_spans shards);
 /* All spans have one size and are cut into g blocks. Block j of source i becomes block i of destination j. */
 ZKS_API zks_status zks_all_to_all(zks_spans destinations, zks_spans sources);
+/* The same with blocks of any sizes. That from source i to destination j has block_bytes[i * g + j] bytes. */
+ZKS_API zks_status zks_all_to_all_uneven(zks_spans destinations, zks_spans sources, const size_t* block_bytes);
+
+/* A vector in any layout. Its bytes are dealt to the shards in rounds: in each, shard i takes the next run_bytes[i].
+ * Cyclic shards have runs of one item. With null runs the shards are consecutive, and may have any sizes; a whole
+ * array, even on the host, is one such shard. */
+typedef struct zks_sharded {
+  zks_spans shards;
+  const size_t* run_bytes;
+} zks_sharded;
+
+/* The sides are disjoint and have one size. If neither is consecutive and their runs differ, the data passes through
+ * scratch of the destination's size. */
+ZKS_API zks_status zks_redistribute(zks_sharded destination, zks_sharded source);
 
 typedef struct zks_index_list {
   uint64_t id;
@@ -582,6 +615,52 @@ ZKS_API zks_status zks_vec_evaluate(zks_stream stream, zks_field field, zks_span
 ZKS_API zks_status zks_vec_divide_by_linear(zks_stream stream, zks_field field, zks_span quotient, zks_span remainder,
                                             zks_span coefficients, const zks_element* point);
 
+/* ---- The same on sharded vectors ----
+ *
+ * The operands of a call have the same elements in each shard, on the same device. The output may be an input. */
+
+/* Any zks_vec_op, whose factor is the one constant, or one of these. The inputs are a, b and c. */
+typedef uint32_t zks_sharded_op;
+enum {
+  /* a * b, and a * constant, where the last input holds elements of the field that `field` extends. */
+  ZKS_SHARDED_MUL_MIXED = 100,
+  ZKS_SHARDED_SCALE_BASE = 101,
+  /* The constants are start and base; see zks_vec_mul_by_powers. */
+  ZKS_SHARDED_MUL_BY_POWERS = 102,
+  ZKS_SHARDED_BATCH_INVERSE = 103,
+  /* Of rows of `width` elements. The output may have another layout. It takes scratch of the input's size. */
+  ZKS_SHARDED_BIT_REVERSE = 104,
+  /* These three give only `value`: the sum of all a[i], that of all a[i] * b[i], and a's value at the constant. */
+  ZKS_SHARDED_SUM = 105,
+  ZKS_SHARDED_DOT = 106,
+  ZKS_SHARDED_EVALUATE = 107,
+  /* Divides a by x - constant. `value` is the remainder, or empty. */
+  ZKS_SHARDED_DIVIDE_BY_LINEAR = 108
+};
+
+/* Members that the operation does not use are ignored. */
+typedef struct zks_sharded_request {
+  size_t struct_size;
+  zks_field field;
+  zks_sharded_op op;
+  zks_sharded output;
+  /* One element in any memory. Only ordinary host memory makes the call wait. */
+  zks_span value;
+  zks_sharded inputs[3];
+  /* Elements in ordinary host memory. */
+  zks_span constants;
+  size_t width;
+  zks_order order;
+  uint32_t reserved;
+} zks_sharded_request;
+
+ZKS_API zks_status zks_sharded_compute(const zks_sharded_request* request);
+
+/* The addends are vectors of one length in any memory. Their sum goes to consecutive shards, or to every replica. Each
+ * device takes scratch of about one addend's size. */
+ZKS_API zks_status zks_reduce_scatter(zks_field field, zks_spans shards, zks_spans addends);
+ZKS_API zks_status zks_all_reduce(zks_field field, zks_spans replicas, zks_spans addends);
+
 /* ---- NTT ---- */
 
 typedef uint32_t zks_direction;
@@ -613,7 +692,7 @@ ZKS_API zks_status zks_ntt_plan_init(zks_field field, uint32_t log_size, zks_ntt
 ZKS_API zks_status zks_ntt_plan_check(const zks_ntt_plan* plan);
 
 /* The output is the input or disjoint from it. Device data is transformed where it lies, by the first stream there.
- * Host data is divided by columns over the streams. */
+ * Host data is divided by columns over the streams, and one long column is sharded. */
 ZKS_API zks_status zks_ntt(zks_streams streams, const zks_ntt_plan* plan, zks_direction direction, zks_span output,
                            zks_span input);
 /* Low-degree extension. The input columns are 2^log_blowup times shorter than the plan's, and hold values at the powers
@@ -638,6 +717,42 @@ ZKS_API zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks
                                 zks_distribution coefficients, size_t shard, size_t shards, size_t step,
                                 zks_span output, zks_span input);
 
+/* ---- Sharded matrices ---- */
+
+typedef uint32_t zks_split;
+enum { ZKS_SPLIT_BY_ROWS = 0, ZKS_SPLIT_BY_COLUMNS = 1 };
+
+/* Each shard is a matrix of its own, without gaps, and has as many of the next columns or rows as its size says. A
+ * whole matrix, even on the host, is one shard. */
+typedef struct zks_matrix {
+  size_t struct_size;
+  zks_spans shards;
+  size_t rows;
+  size_t columns;
+  /* At most 4,096. */
+  size_t element_bytes;
+  zks_major major;
+  zks_split split;
+  uint64_t reserved;
+} zks_matrix;
+
+/* Scatters, gathers, changes the split, or changes the major. The sides are disjoint and have one shape. Each element
+ * moves once, with no scratch. */
+ZKS_API zks_status zks_matrix_copy(const zks_matrix* destination, const zks_matrix* source);
+
+typedef uint32_t zks_neighbours;
+enum { ZKS_ROWS_AFTER = 0, ZKS_ROWS_BEFORE = 1 };
+
+/* For a matrix that is split by rows. Each halo gets as many rows as it has room for, in the matrix's major, from just
+ * after or just before those of its shard. The first row follows the last. */
+ZKS_API zks_status zks_matrix_fetch_neighbours(zks_spans halos, const zks_matrix* matrix, zks_neighbours side);
+
+/* Both work on each column, and ignore the plan's columns, strides and major. The first works in place, and the sides
+ * of the second are disjoint. Shards of whole columns stay where they are; others pass through a copy that has such. */
+ZKS_API zks_status zks_matrix_ntt(const zks_ntt_plan* plan, zks_direction direction, const zks_matrix* matrix);
+ZKS_API zks_status zks_matrix_lde(const zks_ntt_plan* plan, uint32_t log_blowup, zks_order input_order,
+                                  const zks_matrix* output, const zks_matrix* input);
+
 /* ---- MSM ---- */
 
 typedef uint32_t zks_placement;
@@ -647,7 +762,10 @@ enum {
   /* In stripes, so that any long range loads the devices evenly. */
   ZKS_PLACEMENT_SHARDED = 1,
   /* Whole on each device, so that a batch is handed out as whole MSMs. */
-  ZKS_PLACEMENT_REPLICATED = 2
+  ZKS_PLACEMENT_REPLICATED = 2,
+  /* As shards of zks_shard_length with that distribution, so that such scalars need not move. */
+  ZKS_PLACEMENT_CONSECUTIVE = 3,
+  ZKS_PLACEMENT_CYCLIC = 4
 };
 
 typedef struct zks_bases {
@@ -672,6 +790,9 @@ ZKS_API zks_status zks_bases_create(zks_streams streams, zks_group group, zks_sp
 ZKS_API zks_status zks_bases_destroy(zks_bases bases);
 /* Fails with ZKS_INVALID_POINT at the first point that is unreduced, off the curve or outside the subgroup. */
 ZKS_API zks_status zks_bases_validate(zks_bases bases);
+/* For each of the `count` streams that they were made on, the points that it takes in each round of dealing them. No
+ * scalar changes device if the scalars are dealt to those streams in the same runs (see zks_sharded). */
+ZKS_API zks_status zks_bases_runs(zks_bases bases, size_t* runs, size_t count);
 
 typedef uint32_t zks_sharing;
 enum {
@@ -707,7 +828,14 @@ typedef struct zks_pending {
 ZKS_API zks_status zks_msm(zks_streams streams, const zks_msm_request* request, void* results, size_t size);
 /* The same in two halves. Starting returns once ordinary host inputs are staged. */
 ZKS_API zks_status zks_msm_start(zks_streams streams, const zks_msm_request* request, zks_pending* pending);
+/* The same for scalars that are the shards of a zks_sharded with these runs. */
+ZKS_API zks_status zks_msm_start_sharded(zks_streams streams, const zks_msm_request* request, const size_t* run_bytes,
+                                         zks_pending* pending);
+/* Starts reading library memory, such as a sum. It takes a copy on the device, so the source may then change. */
+ZKS_API zks_status zks_download_start(zks_span source, zks_pending* pending);
 ZKS_API zks_status zks_pending_is_done(zks_pending pending, uint32_t* done);
+/* As zks_event_notify. */
+ZKS_API zks_status zks_pending_notify(zks_pending pending, zks_callback callback, void* context);
 ZKS_API zks_status zks_pending_wait(zks_pending pending, void* results, size_t size);
 ZKS_API zks_status zks_pending_destroy(zks_pending pending);
 

@@ -83,6 +83,17 @@ unsafe extern "C" {
         streams: *mut zks_stream,
     ) -> zks_status;
 }
+pub type zks_priority = u32;
+pub const ZKS_PRIORITY_NORMAL: _bindgen_ty_3 = 0;
+pub const ZKS_PRIORITY_HIGH: _bindgen_ty_3 = 1;
+pub type _bindgen_ty_3 = ::std::os::raw::c_uint;
+unsafe extern "C" {
+    pub fn zks_streams_create_with_priority(
+        models: zks_streams,
+        priority: zks_priority,
+        streams: *mut zks_stream,
+    ) -> zks_status;
+}
 unsafe extern "C" {
     pub fn zks_stream_adopt(
         ordinal: i32,
@@ -198,10 +209,10 @@ unsafe extern "C" {
     pub fn zks_cap_host_threads(most: usize) -> zks_status;
 }
 pub type zks_peer_use = u32;
-pub const ZKS_PEERS_DEFAULT: _bindgen_ty_3 = 0;
-pub const ZKS_PEERS_ON: _bindgen_ty_3 = 1;
-pub const ZKS_PEERS_OFF: _bindgen_ty_3 = 2;
-pub type _bindgen_ty_3 = ::std::os::raw::c_uint;
+pub const ZKS_PEERS_DEFAULT: _bindgen_ty_4 = 0;
+pub const ZKS_PEERS_ON: _bindgen_ty_4 = 1;
+pub const ZKS_PEERS_OFF: _bindgen_ty_4 = 2;
+pub type _bindgen_ty_4 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_set_peer_use(use_: zks_peer_use) -> zks_status;
 }
@@ -238,10 +249,20 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn zks_stream_wait_event(stream: zks_stream, event: zks_event) -> zks_status;
 }
+pub type zks_callback = ::std::option::Option<
+    unsafe extern "C" fn(context: *mut ::std::os::raw::c_void),
+>;
+unsafe extern "C" {
+    pub fn zks_event_notify(
+        event: zks_event,
+        callback: zks_callback,
+        context: *mut ::std::os::raw::c_void,
+    ) -> zks_status;
+}
 pub type zks_memory = u32;
-pub const ZKS_MEMORY_HOST: _bindgen_ty_4 = 0;
-pub const ZKS_MEMORY_LIBRARY: _bindgen_ty_4 = 1;
-pub type _bindgen_ty_4 = ::std::os::raw::c_uint;
+pub const ZKS_MEMORY_HOST: _bindgen_ty_5 = 0;
+pub const ZKS_MEMORY_LIBRARY: _bindgen_ty_5 = 1;
+pub type _bindgen_ty_5 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_span {
@@ -299,10 +320,10 @@ impl Default for zks_spans {
     }
 }
 pub type zks_kind = u32;
-pub const ZKS_KIND_DEVICE: _bindgen_ty_5 = 0;
-pub const ZKS_KIND_PINNED: _bindgen_ty_5 = 1;
-pub const ZKS_KIND_MANAGED: _bindgen_ty_5 = 2;
-pub type _bindgen_ty_5 = ::std::os::raw::c_uint;
+pub const ZKS_KIND_DEVICE: _bindgen_ty_6 = 0;
+pub const ZKS_KIND_PINNED: _bindgen_ty_6 = 1;
+pub const ZKS_KIND_MANAGED: _bindgen_ty_6 = 2;
+pub type _bindgen_ty_6 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_buffer {
@@ -335,6 +356,9 @@ unsafe extern "C" {
     pub fn zks_buffer_destroy(buffer: zks_buffer) -> zks_status;
 }
 unsafe extern "C" {
+    pub fn zks_buffer_home(buffer: zks_buffer, home: *mut zks_stream) -> zks_status;
+}
+unsafe extern "C" {
     pub fn zks_copy(
         stream: zks_stream,
         destination: zks_span,
@@ -345,9 +369,9 @@ unsafe extern "C" {
     pub fn zks_fill(stream: zks_stream, destination: zks_span, value: u8) -> zks_status;
 }
 pub type zks_side = u32;
-pub const ZKS_SIDE_HOST: _bindgen_ty_6 = 0;
-pub const ZKS_SIDE_DEVICE: _bindgen_ty_6 = 1;
-pub type _bindgen_ty_6 = ::std::os::raw::c_uint;
+pub const ZKS_SIDE_HOST: _bindgen_ty_7 = 0;
+pub const ZKS_SIDE_DEVICE: _bindgen_ty_7 = 1;
+pub type _bindgen_ty_7 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_prefetch(
         stream: zks_stream,
@@ -356,19 +380,19 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_mode = u32;
-pub const ZKS_MODE_READ: _bindgen_ty_7 = 0;
-pub const ZKS_MODE_WRITE: _bindgen_ty_7 = 1;
-pub type _bindgen_ty_7 = ::std::os::raw::c_uint;
+pub const ZKS_MODE_READ: _bindgen_ty_8 = 0;
+pub const ZKS_MODE_WRITE: _bindgen_ty_8 = 1;
+pub type _bindgen_ty_8 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_host_access(memory: zks_span, mode: zks_mode) -> zks_status;
 }
 pub type zks_reach = u32;
-pub const ZKS_REACH_LOCAL: _bindgen_ty_8 = 0;
-pub const ZKS_REACH_PEER: _bindgen_ty_8 = 1;
-pub const ZKS_REACH_BUS: _bindgen_ty_8 = 2;
-pub const ZKS_REACH_MIGRATION: _bindgen_ty_8 = 3;
-pub const ZKS_REACH_NONE: _bindgen_ty_8 = 4;
-pub type _bindgen_ty_8 = ::std::os::raw::c_uint;
+pub const ZKS_REACH_LOCAL: _bindgen_ty_9 = 0;
+pub const ZKS_REACH_PEER: _bindgen_ty_9 = 1;
+pub const ZKS_REACH_BUS: _bindgen_ty_9 = 2;
+pub const ZKS_REACH_MIGRATION: _bindgen_ty_9 = 3;
+pub const ZKS_REACH_NONE: _bindgen_ty_9 = 4;
+pub type _bindgen_ty_9 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_span_reach(
         stream: zks_stream,
@@ -427,9 +451,9 @@ unsafe extern "C" {
     pub fn zks_memory_trim(stream: zks_stream) -> zks_status;
 }
 pub type zks_wiping = u32;
-pub const ZKS_WIPING_OFF: _bindgen_ty_9 = 0;
-pub const ZKS_WIPING_ON_RELEASE: _bindgen_ty_9 = 1;
-pub type _bindgen_ty_9 = ::std::os::raw::c_uint;
+pub const ZKS_WIPING_OFF: _bindgen_ty_10 = 0;
+pub const ZKS_WIPING_ON_RELEASE: _bindgen_ty_10 = 1;
+pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_set_wiping(wiping: zks_wiping) -> zks_status;
 }
@@ -479,9 +503,9 @@ unsafe extern "C" {
     pub fn zks_dry_run_is_active(active: *mut u32) -> zks_status;
 }
 pub type zks_distribution = u32;
-pub const ZKS_DISTRIBUTION_CONSECUTIVE: _bindgen_ty_10 = 0;
-pub const ZKS_DISTRIBUTION_CYCLIC: _bindgen_ty_10 = 1;
-pub type _bindgen_ty_10 = ::std::os::raw::c_uint;
+pub const ZKS_DISTRIBUTION_CONSECUTIVE: _bindgen_ty_11 = 0;
+pub const ZKS_DISTRIBUTION_CYCLIC: _bindgen_ty_11 = 1;
+pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_scatter(
         shards: zks_spans,
@@ -507,6 +531,42 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn zks_all_to_all(destinations: zks_spans, sources: zks_spans) -> zks_status;
 }
+unsafe extern "C" {
+    pub fn zks_all_to_all_uneven(
+        destinations: zks_spans,
+        sources: zks_spans,
+        block_bytes: *const usize,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_sharded {
+    pub shards: zks_spans,
+    pub run_bytes: *const usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_sharded"][::std::mem::size_of::<zks_sharded>() - 24usize];
+    ["Alignment of zks_sharded"][::std::mem::align_of::<zks_sharded>() - 8usize];
+    [
+        "Offset of field: zks_sharded::shards",
+    ][::std::mem::offset_of!(zks_sharded, shards) - 0usize];
+    [
+        "Offset of field: zks_sharded::run_bytes",
+    ][::std::mem::offset_of!(zks_sharded, run_bytes) - 16usize];
+};
+impl Default for zks_sharded {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_redistribute(destination: zks_sharded, source: zks_sharded) -> zks_status;
+}
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_index_list {
@@ -521,9 +581,9 @@ const _: () = {
     ][::std::mem::offset_of!(zks_index_list, id) - 0usize];
 };
 pub type zks_index_role = u32;
-pub const ZKS_INDEX_SOURCES: _bindgen_ty_11 = 0;
-pub const ZKS_INDEX_DESTINATIONS: _bindgen_ty_11 = 1;
-pub type _bindgen_ty_11 = ::std::os::raw::c_uint;
+pub const ZKS_INDEX_SOURCES: _bindgen_ty_12 = 0;
+pub const ZKS_INDEX_DESTINATIONS: _bindgen_ty_12 = 1;
+pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_index_list_create(
         indexes: *const usize,
@@ -731,10 +791,10 @@ impl Default for zks_append_view {
     }
 }
 pub type zks_length_query = u32;
-pub const ZKS_LENGTH_WAIT: _bindgen_ty_12 = 0;
-pub const ZKS_LENGTH_REQUEST: _bindgen_ty_12 = 1;
-pub const ZKS_LENGTH_KNOWN: _bindgen_ty_12 = 2;
-pub type _bindgen_ty_12 = ::std::os::raw::c_uint;
+pub const ZKS_LENGTH_WAIT: _bindgen_ty_13 = 0;
+pub const ZKS_LENGTH_REQUEST: _bindgen_ty_13 = 1;
+pub const ZKS_LENGTH_KNOWN: _bindgen_ty_13 = 2;
+pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_append_vector_create(
         stream: zks_stream,
@@ -761,29 +821,29 @@ unsafe extern "C" {
 }
 pub type zks_field = u32;
 pub type zks_group = u32;
-pub const ZKS_FIELD_BN254: _bindgen_ty_13 = 1;
-pub const ZKS_FIELD_BLS12_381: _bindgen_ty_13 = 2;
-pub const ZKS_FIELD_BLS12_377: _bindgen_ty_13 = 3;
-pub const ZKS_FIELD_GOLDILOCKS: _bindgen_ty_13 = 4;
-pub const ZKS_FIELD_GOLDILOCKS_EXT2: _bindgen_ty_13 = 54;
-pub const ZKS_FIELD_BABYBEAR: _bindgen_ty_13 = 5;
-pub const ZKS_FIELD_BABYBEAR_EXT4: _bindgen_ty_13 = 55;
-pub const ZKS_FIELD_KOALABEAR: _bindgen_ty_13 = 6;
-pub const ZKS_FIELD_KOALABEAR_EXT4: _bindgen_ty_13 = 56;
-pub const ZKS_FIELD_PALLAS: _bindgen_ty_13 = 7;
-pub const ZKS_FIELD_VESTA: _bindgen_ty_13 = 8;
-pub const ZKS_FIELD_GRUMPKIN: _bindgen_ty_13 = 9;
-pub type _bindgen_ty_13 = ::std::os::raw::c_uint;
-pub const ZKS_GROUP_BN254_G1: _bindgen_ty_14 = 101;
-pub const ZKS_GROUP_BN254_G2: _bindgen_ty_14 = 102;
-pub const ZKS_GROUP_BLS12_381_G1: _bindgen_ty_14 = 103;
-pub const ZKS_GROUP_BLS12_381_G2: _bindgen_ty_14 = 104;
-pub const ZKS_GROUP_BLS12_377_G1: _bindgen_ty_14 = 105;
-pub const ZKS_GROUP_BLS12_377_G2: _bindgen_ty_14 = 106;
-pub const ZKS_GROUP_PALLAS_G1: _bindgen_ty_14 = 107;
-pub const ZKS_GROUP_VESTA_G1: _bindgen_ty_14 = 108;
-pub const ZKS_GROUP_GRUMPKIN_G1: _bindgen_ty_14 = 109;
+pub const ZKS_FIELD_BN254: _bindgen_ty_14 = 1;
+pub const ZKS_FIELD_BLS12_381: _bindgen_ty_14 = 2;
+pub const ZKS_FIELD_BLS12_377: _bindgen_ty_14 = 3;
+pub const ZKS_FIELD_GOLDILOCKS: _bindgen_ty_14 = 4;
+pub const ZKS_FIELD_GOLDILOCKS_EXT2: _bindgen_ty_14 = 54;
+pub const ZKS_FIELD_BABYBEAR: _bindgen_ty_14 = 5;
+pub const ZKS_FIELD_BABYBEAR_EXT4: _bindgen_ty_14 = 55;
+pub const ZKS_FIELD_KOALABEAR: _bindgen_ty_14 = 6;
+pub const ZKS_FIELD_KOALABEAR_EXT4: _bindgen_ty_14 = 56;
+pub const ZKS_FIELD_PALLAS: _bindgen_ty_14 = 7;
+pub const ZKS_FIELD_VESTA: _bindgen_ty_14 = 8;
+pub const ZKS_FIELD_GRUMPKIN: _bindgen_ty_14 = 9;
 pub type _bindgen_ty_14 = ::std::os::raw::c_uint;
+pub const ZKS_GROUP_BN254_G1: _bindgen_ty_15 = 101;
+pub const ZKS_GROUP_BN254_G2: _bindgen_ty_15 = 102;
+pub const ZKS_GROUP_BLS12_381_G1: _bindgen_ty_15 = 103;
+pub const ZKS_GROUP_BLS12_381_G2: _bindgen_ty_15 = 104;
+pub const ZKS_GROUP_BLS12_377_G1: _bindgen_ty_15 = 105;
+pub const ZKS_GROUP_BLS12_377_G2: _bindgen_ty_15 = 106;
+pub const ZKS_GROUP_PALLAS_G1: _bindgen_ty_15 = 107;
+pub const ZKS_GROUP_VESTA_G1: _bindgen_ty_15 = 108;
+pub const ZKS_GROUP_GRUMPKIN_G1: _bindgen_ty_15 = 109;
+pub type _bindgen_ty_15 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_element {
@@ -798,13 +858,13 @@ const _: () = {
     ][::std::mem::offset_of!(zks_element, limbs) - 0usize];
 };
 pub type zks_byte_order = u32;
-pub const ZKS_LITTLE_ENDIAN: _bindgen_ty_15 = 0;
-pub const ZKS_BIG_ENDIAN: _bindgen_ty_15 = 1;
-pub type _bindgen_ty_15 = ::std::os::raw::c_uint;
-pub type zks_point_check = u32;
-pub const ZKS_CHECK_FULL: _bindgen_ty_16 = 0;
-pub const ZKS_CHECK_REDUCED: _bindgen_ty_16 = 1;
+pub const ZKS_LITTLE_ENDIAN: _bindgen_ty_16 = 0;
+pub const ZKS_BIG_ENDIAN: _bindgen_ty_16 = 1;
 pub type _bindgen_ty_16 = ::std::os::raw::c_uint;
+pub type zks_point_check = u32;
+pub const ZKS_CHECK_FULL: _bindgen_ty_17 = 0;
+pub const ZKS_CHECK_REDUCED: _bindgen_ty_17 = 1;
+pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_elements_from_bytes(
         field: zks_field,
@@ -863,14 +923,14 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_arithmetic = u32;
-pub const ZKS_ADD: _bindgen_ty_17 = 0;
-pub const ZKS_SUBTRACT: _bindgen_ty_17 = 1;
-pub const ZKS_MULTIPLY: _bindgen_ty_17 = 2;
-pub type _bindgen_ty_17 = ::std::os::raw::c_uint;
-pub type zks_scalar_form = u32;
-pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_18 = 0;
-pub const ZKS_SCALAR_PLAIN: _bindgen_ty_18 = 1;
+pub const ZKS_ADD: _bindgen_ty_18 = 0;
+pub const ZKS_SUBTRACT: _bindgen_ty_18 = 1;
+pub const ZKS_MULTIPLY: _bindgen_ty_18 = 2;
 pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
+pub type zks_scalar_form = u32;
+pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_19 = 0;
+pub const ZKS_SCALAR_PLAIN: _bindgen_ty_19 = 1;
+pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_element_compute(
         field: zks_field,
@@ -927,14 +987,14 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_point_format = u32;
-pub const ZKS_FORMAT_ARKWORKS: _bindgen_ty_19 = 0;
-pub const ZKS_FORMAT_GNARK: _bindgen_ty_19 = 1;
-pub const ZKS_FORMAT_ZCASH: _bindgen_ty_19 = 2;
-pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
-pub type zks_compression = u32;
-pub const ZKS_COMPRESSED: _bindgen_ty_20 = 0;
-pub const ZKS_UNCOMPRESSED: _bindgen_ty_20 = 1;
+pub const ZKS_FORMAT_ARKWORKS: _bindgen_ty_20 = 0;
+pub const ZKS_FORMAT_GNARK: _bindgen_ty_20 = 1;
+pub const ZKS_FORMAT_ZCASH: _bindgen_ty_20 = 2;
 pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
+pub type zks_compression = u32;
+pub const ZKS_COMPRESSED: _bindgen_ty_21 = 0;
+pub const ZKS_UNCOMPRESSED: _bindgen_ty_21 = 1;
+pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_point_encoding {
@@ -997,18 +1057,18 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_order = u32;
-pub const ZKS_ORDER_NATURAL: _bindgen_ty_21 = 0;
-pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_21 = 1;
-pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
-pub type zks_vec_op = u32;
-pub const ZKS_VEC_ADD: _bindgen_ty_22 = 0;
-pub const ZKS_VEC_SUB: _bindgen_ty_22 = 1;
-pub const ZKS_VEC_MUL: _bindgen_ty_22 = 2;
-pub const ZKS_VEC_SCALE: _bindgen_ty_22 = 3;
-pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_22 = 4;
-pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_22 = 5;
-pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_22 = 6;
+pub const ZKS_ORDER_NATURAL: _bindgen_ty_22 = 0;
+pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_22 = 1;
 pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
+pub type zks_vec_op = u32;
+pub const ZKS_VEC_ADD: _bindgen_ty_23 = 0;
+pub const ZKS_VEC_SUB: _bindgen_ty_23 = 1;
+pub const ZKS_VEC_MUL: _bindgen_ty_23 = 2;
+pub const ZKS_VEC_SCALE: _bindgen_ty_23 = 3;
+pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_23 = 4;
+pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_23 = 5;
+pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_23 = 6;
+pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_vec_map(
         stream: zks_stream,
@@ -1125,14 +1185,104 @@ unsafe extern "C" {
         point: *const zks_element,
     ) -> zks_status;
 }
-pub type zks_direction = u32;
-pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_23 = 0;
-pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_23 = 1;
-pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
-pub type zks_major = u32;
-pub const ZKS_MAJOR_COLUMN: _bindgen_ty_24 = 0;
-pub const ZKS_MAJOR_ROW: _bindgen_ty_24 = 1;
+pub type zks_sharded_op = u32;
+pub const ZKS_SHARDED_MUL_MIXED: _bindgen_ty_24 = 100;
+pub const ZKS_SHARDED_SCALE_BASE: _bindgen_ty_24 = 101;
+pub const ZKS_SHARDED_MUL_BY_POWERS: _bindgen_ty_24 = 102;
+pub const ZKS_SHARDED_BATCH_INVERSE: _bindgen_ty_24 = 103;
+pub const ZKS_SHARDED_BIT_REVERSE: _bindgen_ty_24 = 104;
+pub const ZKS_SHARDED_SUM: _bindgen_ty_24 = 105;
+pub const ZKS_SHARDED_DOT: _bindgen_ty_24 = 106;
+pub const ZKS_SHARDED_EVALUATE: _bindgen_ty_24 = 107;
+pub const ZKS_SHARDED_DIVIDE_BY_LINEAR: _bindgen_ty_24 = 108;
 pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_sharded_request {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub op: zks_sharded_op,
+    pub output: zks_sharded,
+    pub value: zks_span,
+    pub inputs: [zks_sharded; 3usize],
+    pub constants: zks_span,
+    pub width: usize,
+    pub order: zks_order,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_sharded_request",
+    ][::std::mem::size_of::<zks_sharded_request>() - 176usize];
+    [
+        "Alignment of zks_sharded_request",
+    ][::std::mem::align_of::<zks_sharded_request>() - 8usize];
+    [
+        "Offset of field: zks_sharded_request::struct_size",
+    ][::std::mem::offset_of!(zks_sharded_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_sharded_request::field",
+    ][::std::mem::offset_of!(zks_sharded_request, field) - 8usize];
+    [
+        "Offset of field: zks_sharded_request::op",
+    ][::std::mem::offset_of!(zks_sharded_request, op) - 12usize];
+    [
+        "Offset of field: zks_sharded_request::output",
+    ][::std::mem::offset_of!(zks_sharded_request, output) - 16usize];
+    [
+        "Offset of field: zks_sharded_request::value",
+    ][::std::mem::offset_of!(zks_sharded_request, value) - 40usize];
+    [
+        "Offset of field: zks_sharded_request::inputs",
+    ][::std::mem::offset_of!(zks_sharded_request, inputs) - 64usize];
+    [
+        "Offset of field: zks_sharded_request::constants",
+    ][::std::mem::offset_of!(zks_sharded_request, constants) - 136usize];
+    [
+        "Offset of field: zks_sharded_request::width",
+    ][::std::mem::offset_of!(zks_sharded_request, width) - 160usize];
+    [
+        "Offset of field: zks_sharded_request::order",
+    ][::std::mem::offset_of!(zks_sharded_request, order) - 168usize];
+    [
+        "Offset of field: zks_sharded_request::reserved",
+    ][::std::mem::offset_of!(zks_sharded_request, reserved) - 172usize];
+};
+impl Default for zks_sharded_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_sharded_compute(request: *const zks_sharded_request) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_reduce_scatter(
+        field: zks_field,
+        shards: zks_spans,
+        addends: zks_spans,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_all_reduce(
+        field: zks_field,
+        replicas: zks_spans,
+        addends: zks_spans,
+    ) -> zks_status;
+}
+pub type zks_direction = u32;
+pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_25 = 0;
+pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_25 = 1;
+pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
+pub type zks_major = u32;
+pub const ZKS_MAJOR_COLUMN: _bindgen_ty_26 = 0;
+pub const ZKS_MAJOR_ROW: _bindgen_ty_26 = 1;
+pub type _bindgen_ty_26 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_ntt_plan {
@@ -1256,11 +1406,100 @@ unsafe extern "C" {
         input: zks_span,
     ) -> zks_status;
 }
+pub type zks_split = u32;
+pub const ZKS_SPLIT_BY_ROWS: _bindgen_ty_27 = 0;
+pub const ZKS_SPLIT_BY_COLUMNS: _bindgen_ty_27 = 1;
+pub type _bindgen_ty_27 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_matrix {
+    pub struct_size: usize,
+    pub shards: zks_spans,
+    pub rows: usize,
+    pub columns: usize,
+    pub element_bytes: usize,
+    pub major: zks_major,
+    pub split: zks_split,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_matrix"][::std::mem::size_of::<zks_matrix>() - 64usize];
+    ["Alignment of zks_matrix"][::std::mem::align_of::<zks_matrix>() - 8usize];
+    [
+        "Offset of field: zks_matrix::struct_size",
+    ][::std::mem::offset_of!(zks_matrix, struct_size) - 0usize];
+    [
+        "Offset of field: zks_matrix::shards",
+    ][::std::mem::offset_of!(zks_matrix, shards) - 8usize];
+    [
+        "Offset of field: zks_matrix::rows",
+    ][::std::mem::offset_of!(zks_matrix, rows) - 24usize];
+    [
+        "Offset of field: zks_matrix::columns",
+    ][::std::mem::offset_of!(zks_matrix, columns) - 32usize];
+    [
+        "Offset of field: zks_matrix::element_bytes",
+    ][::std::mem::offset_of!(zks_matrix, element_bytes) - 40usize];
+    [
+        "Offset of field: zks_matrix::major",
+    ][::std::mem::offset_of!(zks_matrix, major) - 48usize];
+    [
+        "Offset of field: zks_matrix::split",
+    ][::std::mem::offset_of!(zks_matrix, split) - 52usize];
+    [
+        "Offset of field: zks_matrix::reserved",
+    ][::std::mem::offset_of!(zks_matrix, reserved) - 56usize];
+};
+impl Default for zks_matrix {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_matrix_copy(
+        destination: *const zks_matrix,
+        source: *const zks_matrix,
+    ) -> zks_status;
+}
+pub type zks_neighbours = u32;
+pub const ZKS_ROWS_AFTER: _bindgen_ty_28 = 0;
+pub const ZKS_ROWS_BEFORE: _bindgen_ty_28 = 1;
+pub type _bindgen_ty_28 = ::std::os::raw::c_uint;
+unsafe extern "C" {
+    pub fn zks_matrix_fetch_neighbours(
+        halos: zks_spans,
+        matrix: *const zks_matrix,
+        side: zks_neighbours,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_matrix_ntt(
+        plan: *const zks_ntt_plan,
+        direction: zks_direction,
+        matrix: *const zks_matrix,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_matrix_lde(
+        plan: *const zks_ntt_plan,
+        log_blowup: u32,
+        input_order: zks_order,
+        output: *const zks_matrix,
+        input: *const zks_matrix,
+    ) -> zks_status;
+}
 pub type zks_placement = u32;
-pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_25 = 0;
-pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_25 = 1;
-pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_25 = 2;
-pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
+pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_29 = 0;
+pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_29 = 1;
+pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_29 = 2;
+pub const ZKS_PLACEMENT_CONSECUTIVE: _bindgen_ty_29 = 3;
+pub const ZKS_PLACEMENT_CYCLIC: _bindgen_ty_29 = 4;
+pub type _bindgen_ty_29 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_bases {
@@ -1322,10 +1561,17 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn zks_bases_validate(bases: zks_bases) -> zks_status;
 }
+unsafe extern "C" {
+    pub fn zks_bases_runs(
+        bases: zks_bases,
+        runs: *mut usize,
+        count: usize,
+    ) -> zks_status;
+}
 pub type zks_sharing = u32;
-pub const ZKS_SHARING_SHARED: _bindgen_ty_26 = 0;
-pub const ZKS_SHARING_SEPARATE: _bindgen_ty_26 = 1;
-pub type _bindgen_ty_26 = ::std::os::raw::c_uint;
+pub const ZKS_SHARING_SHARED: _bindgen_ty_30 = 0;
+pub const ZKS_SHARING_SEPARATE: _bindgen_ty_30 = 1;
+pub type _bindgen_ty_30 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_msm_request {
@@ -1421,7 +1667,25 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 unsafe extern "C" {
+    pub fn zks_msm_start_sharded(
+        streams: zks_streams,
+        request: *const zks_msm_request,
+        run_bytes: *const usize,
+        pending: *mut zks_pending,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_download_start(source: zks_span, pending: *mut zks_pending) -> zks_status;
+}
+unsafe extern "C" {
     pub fn zks_pending_is_done(pending: zks_pending, done: *mut u32) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_pending_notify(
+        pending: zks_pending,
+        callback: zks_callback,
+        context: *mut ::std::os::raw::c_void,
+    ) -> zks_status;
 }
 unsafe extern "C" {
     pub fn zks_pending_wait(
