@@ -7,7 +7,9 @@ use zkstreams_sys as sys;
 
 use crate::error::{check, output};
 use crate::handle::Owned;
-use crate::{Affine, BasesView, Group, PendingBatch, PendingMsm, Result, Scalars, Source, StreamSet};
+use crate::{
+    Affine, BasesView, CudaStreams, Group, PendingBatch, PendingMsm, Result, Scalars, Sharding, Source, StreamSet,
+};
 
 /// Where resident bases go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +22,12 @@ pub enum Placement {
     Sharded,
     /// Whole on each device, so that a batch is handed out as whole MSMs.
     Replicated,
+    /// As [`Distribution::Consecutive`](crate::Distribution::Consecutive), so that scalars from `scatter` or from a
+    /// sharded forward transform stay where they are. A short range of the bases then uses only some of the devices.
+    Consecutive,
+    /// As [`Distribution::Cyclic`](crate::Distribution::Cyclic), so that the coefficients from the fastest sharded
+    /// inverse transform stay where they are.
+    Cyclic,
 }
 
 /// How to keep resident bases.
@@ -88,6 +96,7 @@ impl RecordLayout {
 pub struct Bases<G: Group> {
     pub(crate) handle: Owned<sys::zks_bases>,
     len: usize,
+    streams: CudaStreams,
     group: PhantomData<G>,
 }
 
@@ -157,6 +166,15 @@ impl<G: Group> Bases<G> {
         check(unsafe { sys::zks_bases_validate(self.handle.0) })
     }
 
+    /// Where to put scalars so that none changes device in an MSM on all the bases or on their first ones. Scalars that
+    /// several MSMs use then cross a link once.
+    pub fn sharding(&self) -> Result<Sharding> {
+        let mut runs = vec![0; self.streams.len()];
+        // SAFETY: a live handle and an output of the length given.
+        check(unsafe { sys::zks_bases_runs(self.handle.0, runs.as_mut_ptr(), runs.len()) })?;
+        Sharding::with_runs(&self.streams, runs)
+    }
+
     /// A range of the bases. One that is out of bounds makes each MSM on it an error.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> BasesView<'_, G> {
         BasesView::resident(self, range)
@@ -218,11 +236,14 @@ impl<G: Group> Bases<G> {
                 Placement::Auto => sys::ZKS_PLACEMENT_AUTO,
                 Placement::Sharded => sys::ZKS_PLACEMENT_SHARDED,
                 Placement::Replicated => sys::ZKS_PLACEMENT_REPLICATED,
+                Placement::Consecutive => sys::ZKS_PLACEMENT_CONSECUTIVE,
+                Placement::Cyclic => sys::ZKS_PLACEMENT_CYCLIC,
             },
             reserved: 0,
         };
         // SAFETY: the caller vouches for the span.
         let handle = output(|handle| unsafe { sys::zks_bases_create(streams.raw(), G::ID, records, &raw, handle) })?;
-        Ok(Self { handle: Owned(handle), len: records.bytes / raw.stride, group: PhantomData })
+        let (handle, len) = (Owned(handle), records.bytes / raw.stride);
+        Ok(Self { handle, len, streams: streams.try_clone()?, group: PhantomData })
     }
 }

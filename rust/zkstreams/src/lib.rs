@@ -29,11 +29,13 @@ mod field;
 mod handle;
 mod index_list;
 pub mod kernel;
+mod matrix;
 mod memory;
 #[cfg(doctest)]
 mod misuse;
 mod msm;
 mod ntt;
+mod pending;
 mod point;
 mod point_arithmetic;
 mod rehearsal;
@@ -54,15 +56,17 @@ pub use event::Event;
 pub use extension::ExtensionField;
 pub use field::{ByteOrder, Field, U256};
 pub use index_list::IndexList;
+pub use matrix::{Major, ShardedMatrix, Split};
 pub use memory::*;
 pub use msm::{BasesView, PendingBatch, PendingMsm, Scalar, Scalars, fixed_base, msm};
 pub use ntt::{Direction, Layout, Ntt, NttSteps, Order};
+pub use pending::{PendingElement, PendingVec};
 pub use point::{Affine, Group, PointCheck};
 pub use rehearsal::rehearse;
 pub use settings::{PeerUse, cap_host_threads, host_threads, set_peer_use};
-pub use sharded::{Distribution, Replicated, Sharded};
+pub use sharded::{Distribution, Replicated, Sharded, Sharding};
 pub use stream::{Backend, DeviceProperties, MemoryUsage, Stream};
-pub use stream_set::{CudaStreams, StreamSet, gpu_count};
+pub use stream_set::{CudaStreams, Priority, StreamSet, gpu_count};
 
 mod sealed {
     pub trait Sealed {}

@@ -2,16 +2,18 @@
 
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use std::pin::Pin;
+use std::task::{Context, Poll};
 
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
-use crate::error::{check, output, zeroed_vec};
-use crate::handle::Owned;
-use crate::memory::{RawSpan, raw_spans};
+use crate::error::{check, output};
 use crate::sealed::Sealed;
+use crate::sharded::RawSharded;
 use crate::{
-    Affine, Bases, DeviceVec, Error, ErrorKind, Field, Group, Result, Sharded, Source, Stream, StreamSet, U256,
+    Affine, Bases, DeviceVec, Error, ErrorKind, Field, Group, PendingVec, Result, Sharded, Source, Stream, StreamSet,
+    U256,
 };
 
 /// A scalar of the field `F`: an element of it, in Montgomery form, or any plain [`U256`].
@@ -26,23 +28,24 @@ impl<F: Field> Scalar<F> for U256 {
     const FORM: u32 = sys::ZKS_SCALAR_PLAIN;
 }
 
-/// The scalars of an MSM: any [`Source`] of [`Scalar`]s, or a consecutive [`Sharded`] vector of them.
+/// The scalars of an MSM: any [`Source`] of [`Scalar`]s, or a [`Sharded`] vector of them. Those that are sharded as the
+/// [bases are](Bases::sharding) stay on their devices.
 pub trait Scalars<F: Field>: Sealed {
     #[doc(hidden)]
-    fn parts(&self) -> Result<(Vec<RawSpan>, u32)>;
+    fn parts(&self) -> (RawSharded, u32);
 }
 
 impl<F: Field, S: Source<Item: Scalar<F>> + ?Sized> Scalars<F> for S {
-    fn parts(&self) -> Result<(Vec<RawSpan>, u32)> {
-        Ok((vec![self.span()], S::Item::FORM))
+    fn parts(&self) -> (RawSharded, u32) {
+        (RawSharded { spans: vec![self.span().0], run_bytes: Vec::new() }, S::Item::FORM)
     }
 }
 
 impl<T: Pod> Sealed for Sharded<T> {}
 
 impl<F: Field, T: Scalar<F>> Scalars<F> for Sharded<T> {
-    fn parts(&self) -> Result<(Vec<RawSpan>, u32)> {
-        Ok((self.consecutive_spans()?.into_iter().map(RawSpan).collect(), T::FORM))
+    fn parts(&self) -> (RawSharded, u32) {
+        (self.raw(), T::FORM)
     }
 }
 
@@ -147,8 +150,7 @@ impl<'a, G: Group> BasesView<'a, G> {
         self.start_msm_batch(streams, scalars, batch)?.wait()
     }
 
-    /// Starts an MSM. It returns once inputs are staged if they are in ordinary host memory or on a GPU without peer
-    /// access, and otherwise at once.
+    /// Starts an MSM. It returns once inputs are staged if they are in ordinary host memory, and otherwise at once.
     pub fn start_msm(
         &self,
         streams: &(impl AsRef<StreamSet> + ?Sized),
@@ -167,12 +169,12 @@ impl<'a, G: Group> BasesView<'a, G> {
         if self.request.first == usize::MAX {
             return Err(Error::new(ErrorKind::LengthMismatch, "the range of the bases starts after its end"));
         }
-        let (parts, form) = scalars.parts()?;
-        let parts: Vec<_> = parts.into_iter().map(|part| part.0).collect();
-        let request = sys::zks_msm_request { scalars: raw_spans(&parts), form, batch, ..self.request };
+        let (parts, form) = scalars.parts();
+        let sys::zks_sharded { shards, run_bytes } = parts.borrowed();
+        let request = sys::zks_msm_request { scalars: shards, form, batch, ..self.request };
         // SAFETY: all inputs are borrowed for the call, and the library orders what outlasts it.
-        let handle = output(|handle| unsafe { sys::zks_msm_start(streams.as_ref().raw(), &request, handle) })?;
-        Ok(PendingBatch { handle: Owned(handle), batch, group: PhantomData })
+        output(|handle| unsafe { sys::zks_msm_start_sharded(streams.as_ref().raw(), &request, run_bytes, handle) })
+            .map(|handle| PendingBatch(PendingVec::new(handle, batch)))
     }
 
     pub(crate) fn resident(bases: &'a Bases<G>, range: impl RangeBounds<usize>) -> Self {
@@ -198,28 +200,29 @@ impl<'a, G: Group> BasesView<'a, G> {
     }
 }
 
-/// MSMs in flight. It borrows nothing, so it may be dropped or forgotten, and its inputs changed or dropped.
+/// MSMs in flight: [`wait`](Self::wait) for them, or `.await` them on any executor. It borrows nothing, so it may be
+/// dropped or forgotten, and its inputs changed or dropped.
 #[derive(Debug)]
 #[must_use]
-pub struct PendingBatch<G: Group> {
-    handle: Owned<sys::zks_pending>,
-    batch: usize,
-    group: PhantomData<G>,
-}
+pub struct PendingBatch<G: Group>(PendingVec<Affine<G>>);
 
 impl<G: Group> PendingBatch<G> {
     /// Whether the devices have finished. It does not block.
     pub fn is_done(&self) -> Result<bool> {
-        // SAFETY: a live handle and a valid output.
-        output(|done| unsafe { sys::zks_pending_is_done(self.handle.0, done) }).map(|done| done != 0)
+        self.0.is_done()
     }
 
     /// Waits for the results.
     pub fn wait(self) -> Result<Vec<Affine<G>>> {
-        let mut results: Vec<Affine<G>> = zeroed_vec(self.batch)?;
-        let size = size_of_val(&results[..]);
-        // SAFETY: a live handle and an output of the size given.
-        check(unsafe { sys::zks_pending_wait(self.handle.0, results.as_mut_ptr().cast(), size) }).map(|()| results)
+        self.0.wait()
+    }
+}
+
+impl<G: Group> Future for PendingBatch<G> {
+    type Output = Result<Vec<Affine<G>>>;
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Self::Output> {
+        self.0.poll_values(task)
     }
 }
 
@@ -237,5 +240,13 @@ impl<G: Group> PendingMsm<G> {
     /// Waits for the result.
     pub fn wait(self) -> Result<Affine<G>> {
         self.0.wait().map(|results| results[0])
+    }
+}
+
+impl<G: Group> Future for PendingMsm<G> {
+    type Output = Result<Affine<G>>;
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Self::Output> {
+        self.0.0.poll_values(task).map_ok(|results| results[0])
     }
 }

@@ -8,7 +8,8 @@ use crate::error::{check, output};
 use crate::field::{from_raw, to_raw};
 use crate::memory::raw_spans;
 use crate::{
-    Destination, DeviceSlice, Distribution, Error, ErrorKind, Field, Result, Sharded, Source, Stream, StreamSet,
+    Destination, DeviceSlice, Distribution, Error, ErrorKind, Field, Result, Sharded, ShardedMatrix, Source, Stream,
+    StreamSet,
 };
 
 /// The order of the elements of a column.
@@ -65,7 +66,8 @@ pub enum Layout {
 /// A plan for transforms between the coefficients of polynomials and their values at `shift * root^i`.
 ///
 /// It is plain data: each device caches the twiddles of the plans that it has run. Device data is transformed where it
-/// lies. Host data is divided by columns over the streams, with transfers and kernels overlapping.
+/// lies. Host data is divided by columns over the streams, with transfers and kernels overlapping, and one long column is
+/// sharded.
 ///
 /// ```
 /// use zkstreams::{CudaStreams, Field, Layout, Ntt, Order, bn254::Fr};
@@ -241,6 +243,46 @@ impl<F: Field> Ntt<F> {
         check(unsafe { sys::zks_ntt_columns(&self.plan, direction.raw(), raw_spans(&batch.spans())) })
     }
 
+    /// Transforms each column of a matrix in place. The plan's layout is not used. A matrix that is split by rows passes
+    /// through a copy that is split by columns.
+    ///
+    /// # Errors
+    /// `LengthMismatch` unless it has as many rows as the plan's size.
+    pub fn transform_matrix(&self, direction: Direction, matrix: &mut ShardedMatrix<F>) -> Result<()> {
+        // SAFETY: exclusive shards, whose lengths the library checks.
+        matrix.with_raw(|matrix| unsafe { sys::zks_matrix_ntt(&self.plan, direction.raw(), matrix) })
+    }
+
+    /// The [low-degree extension](Self::extend_into) of each column, as a new matrix with the same major and split. The
+    /// plan's layout is not used. A matrix that is split by rows passes through copies that are split by columns.
+    ///
+    /// # Errors
+    /// `LengthMismatch` unless the plan's size is `2^log_blowup` times its number of rows.
+    pub fn extend_matrix(
+        &self,
+        log_blowup: u32,
+        input_order: Order,
+        input: &ShardedMatrix<F>,
+    ) -> Result<ShardedMatrix<F>> {
+        let mut output = input.unfilled_with_rows(self.size())?;
+        self.extend_matrix_into(log_blowup, input_order, &mut output, input).map(|()| output)
+    }
+
+    /// [`extend_matrix`](Self::extend_matrix) into a matrix of any major and split, on any streams.
+    pub fn extend_matrix_into(
+        &self,
+        log_blowup: u32,
+        input_order: Order,
+        output: &mut ShardedMatrix<F>,
+        input: &ShardedMatrix<F>,
+    ) -> Result<()> {
+        let from = input.shards().spans();
+        // SAFETY: an exclusive output and a shared input, whose shapes the library checks.
+        output.with_raw(|to| unsafe {
+            sys::zks_matrix_lde(&self.plan, log_blowup, input_order.raw(), to, &input.raw(&from))
+        })
+    }
+
     /// One transform over `g` shards, where `g` is a power of two up to 512 and `g * g` is at most the size. The
     /// coefficients are in natural order, and the evaluations end up consecutive. Each shard needs scratch of its own size.
     ///
@@ -261,9 +303,10 @@ impl<F: Field> Ntt<F> {
 
     /// The local steps of a sharded transform, for callers who do the exchanges themselves.
     pub fn steps(&self, direction: Direction, coefficients: Distribution, shards: usize) -> Result<NttSteps<F>> {
+        let raw_coefficients = coefficients.raw()?;
         // SAFETY: a valid plan and output.
         let count = output(|count| unsafe {
-            sys::zks_ntt_step_count(&self.plan, direction.raw(), coefficients.raw(), shards, count)
+            sys::zks_ntt_step_count(&self.plan, direction.raw(), raw_coefficients, shards, count)
         })?;
         Ok(NttSteps { ntt: *self, direction, coefficients, shards, count })
     }
@@ -305,7 +348,7 @@ impl<F: Field> Ntt<F> {
         }
         // SAFETY: exclusive shards, whose lengths the library checks.
         check(unsafe {
-            sys::zks_ntt_sharded(&self.plan, direction.raw(), coefficients.raw(), raw_spans(&data.spans()))
+            sys::zks_ntt_sharded(&self.plan, direction.raw(), coefficients.raw()?, raw_spans(&data.spans()))
         })
     }
 }
@@ -336,7 +379,7 @@ impl<F: Field> NttSteps<F> {
         output: &mut DeviceSlice<F>,
         input: &mut DeviceSlice<F>,
     ) -> Result<()> {
-        let (direction, coefficients) = (self.direction.raw(), self.coefficients.raw());
+        let (direction, coefficients) = (self.direction.raw(), self.coefficients.raw()?);
         // SAFETY: two exclusive spans, whose lengths the library checks.
         check(unsafe {
             sys::zks_ntt_step(

@@ -1,17 +1,20 @@
-//! Vectors that are spread over a stream set, and the collectives between them.
+//! Vectors that are spread over a stream set.
+
+mod collectives;
+mod sharding;
+mod sums;
 
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
-use crate::dry_run::{self, DryRunId};
-use crate::error::{bytes_of, check, output, zeroed_vec};
-use crate::memory::raw_spans;
-use crate::{
-    CudaStreams, Destination, DeviceSlice, DeviceVec, Error, ErrorKind, IndexList, Refused, Result, Segment, Source,
-    Stream, StreamSet,
-};
+pub use sharding::Sharding;
 
-/// Which items each of `g` shards has. Either way shard `i` has `n / g` of them, and one more if `i < n % g`.
+use crate::dry_run::{self, DryRunId};
+use crate::error::{bytes_of, output};
+use crate::memory::raw_spans;
+use crate::{CudaStreams, DeviceSlice, DeviceVec, Error, ErrorKind, Refused, Result, Segment, Stream, StreamSet};
+
+/// Which items each of `g` shards has. A call that takes one gives shard `i` `n / g` items, and one more if `i < n % g`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Distribution {
@@ -19,12 +22,44 @@ pub enum Distribution {
     Consecutive,
     /// Item `j` is item `j / g` of shard `j % g`. A sharded NTT is fastest from this.
     Cyclic,
+    /// The items are dealt in the runs of a [`Sharding`], which is the only way to ask for this.
+    Striped,
 }
 
 impl Distribution {
-    pub(crate) fn raw(self) -> sys::zks_distribution {
-        if self == Self::Cyclic { sys::ZKS_DISTRIBUTION_CYCLIC } else { sys::ZKS_DISTRIBUTION_CONSECUTIVE }
+    pub(crate) fn raw(self) -> Result<sys::zks_distribution> {
+        match self {
+            Self::Consecutive => Ok(sys::ZKS_DISTRIBUTION_CONSECUTIVE),
+            Self::Cyclic => Ok(sys::ZKS_DISTRIBUTION_CYCLIC),
+            Self::Striped => Err(Error::new(
+                ErrorKind::InvalidArgument,
+                "this call takes no striped distribution: use a Sharding, or Sharded::redistribute",
+            )),
+        }
     }
+}
+
+/// The lists of a vector in any layout, in a type that other crates cannot name.
+pub struct RawSharded {
+    pub(crate) spans: Vec<sys::zks_span>,
+    /// Empty for consecutive shards.
+    pub(crate) run_bytes: Vec<usize>,
+}
+
+impl RawSharded {
+    pub(crate) fn borrowed(&self) -> sys::zks_sharded {
+        let run_bytes = if self.run_bytes.is_empty() { std::ptr::null() } else { self.run_bytes.as_ptr() };
+        sys::zks_sharded { shards: raw_spans(&self.spans), run_bytes }
+    }
+}
+
+fn items_of(elements: usize, width: usize) -> Result<usize> {
+    let items = elements.checked_div(width).unwrap_or(0);
+    if items * width != elements {
+        let message = format!("source has length {elements}, which is no whole number of items of width {width}");
+        return Err(Error::new(ErrorKind::LengthMismatch, message));
+    }
+    Ok(items)
 }
 
 fn shard_items(items: usize, shards: usize, index: usize) -> Result<usize> {
@@ -73,6 +108,8 @@ pub struct Sharded<T: Pod> {
     parts: Parts<T>,
     width: usize,
     distribution: Distribution,
+    /// In items, if it is striped.
+    stripes: Vec<usize>,
     /// Within that dry run, later calls must see the layout that earlier ones would leave.
     rehearsed: Option<(DryRunId, Distribution)>,
     /// The owner of the shards' memory, if that is not the shards.
@@ -82,56 +119,6 @@ pub struct Sharded<T: Pod> {
 /// The same elements on every member of a stream set.
 #[derive(Debug)]
 pub struct Replicated<T: Pod>(Parts<T>);
-
-impl StreamSet {
-    /// Divides elements from the host or any device into consecutive shards, one for each stream.
-    pub fn scatter<S: Source + ?Sized>(&self, source: &S) -> Result<Sharded<S::Item>> {
-        self.scatter_items(source, 1, Distribution::Consecutive)
-    }
-
-    /// Divides items of `width` elements, such as the columns of a batch, without cutting any.
-    pub fn scatter_items<S: Source + ?Sized>(
-        &self,
-        source: &S,
-        width: usize,
-        distribution: Distribution,
-    ) -> Result<Sharded<S::Item>> {
-        let items = source.element_count().checked_div(width).unwrap_or(0);
-        if items * width != source.element_count() {
-            let message = format!(
-                "source has length {}, which is no whole number of items of width {width}",
-                source.element_count()
-            );
-            return Err(Error::new(ErrorKind::LengthMismatch, message));
-        }
-        let mut sharded = Sharded::unfilled(self, items, width, distribution)?;
-        sharded.copy_from(source).map(|()| sharded)
-    }
-
-    /// Makes a consecutive vector whose item `k` is item `list[k]` of the source.
-    pub fn scatter_indexed<S: Source + ?Sized>(
-        &self,
-        source: &S,
-        width: usize,
-        list: &IndexList,
-    ) -> Result<Sharded<S::Item>> {
-        let sharded = Sharded::unfilled(self, list.len(), width, Distribution::Consecutive)?;
-        let shards = sharded.spans();
-        // SAFETY: the source is borrowed for the call, and the shards are new.
-        check(unsafe {
-            sys::zks_scatter_indexed(raw_spans(&shards), source.span().0, sharded.item_bytes(), list.handle.0)
-        })?;
-        Ok(sharded)
-    }
-
-    /// Copies elements from the host or any device to every member.
-    pub fn broadcast<S: Source + ?Sized>(&self, source: &S) -> Result<Replicated<S::Item>> {
-        let replicas = Parts::unfilled(self, |_| Ok(source.element_count()))?;
-        // SAFETY: the source is borrowed for the call, and the replicas are new.
-        check(unsafe { sys::zks_broadcast(raw_spans(&replicas.spans()), source.span().0) })?;
-        Ok(Replicated(replicas))
-    }
-}
 
 impl<T: Pod> Sharded<T> {
     /// `items` items of all zero bits. The whole may be larger than one device's memory.
@@ -154,6 +141,7 @@ impl<T: Pod> Sharded<T> {
         distribution: Distribution,
     ) -> Result<Self, Refused<Segment>> {
         let mut view = || {
+            distribution.raw()?;
             let streams = segment.streams().try_clone()?;
             // SAFETY: the segment moves into the result, so the memory outlives the views and has no other user.
             let view = |member| segment.contents(member).map(|contents| unsafe { DeviceVec::view_of(contents) });
@@ -169,9 +157,35 @@ impl<T: Pod> Sharded<T> {
             Ok(Parts { streams, vecs })
         };
         match view() {
-            Ok(parts) => Ok(Self { parts, width, distribution, rehearsed: None, _segment: Some(segment) }),
+            Ok(parts) => Ok(Self { _segment: Some(segment), ..Self::of(parts, width, distribution) }),
             Err(error) => Err(Refused { error, value: segment }),
         }
+    }
+
+    /// Vectors of any lengths as consecutive shards, where they lie. Each is worked on by the stream that it was
+    /// allocated on.
+    ///
+    /// # Errors
+    /// `InvalidArgument` if there is none, and `LengthMismatch` if one is no whole number of items.
+    pub fn from_vecs(vecs: Vec<DeviceVec<T>>, width: usize) -> Result<Self, Refused<Vec<DeviceVec<T>>>> {
+        let homes = || {
+            if vecs.is_empty() {
+                return Err(Error::new(ErrorKind::InvalidArgument, "vecs is empty"));
+            }
+            let home = |vec: &DeviceVec<T>| items_of(vec.len(), checked_width::<T>(width)?).and_then(|_| vec.home());
+            vecs.iter().map(home).collect()
+        };
+        match homes() {
+            Ok(streams) => Ok(Self::of(Parts { streams, vecs }, width, Distribution::Consecutive)),
+            Err(error) => Err(Refused { error, value: vecs }),
+        }
+    }
+
+    /// Zeros of any type, with this vector's items on the same streams: room for the result of an operation on it.
+    pub fn zeroed_alike<U: Pod>(&self) -> Result<Sharded<U>> {
+        let mut zeros = self.unfilled_alike()?;
+        zeros.iter_mut().try_for_each(|(_, shard)| shard.fill_zero())?;
+        Ok(zeros)
     }
 
     /// The number of elements in all shards.
@@ -194,6 +208,17 @@ impl<T: Pod> Sharded<T> {
         match self.rehearsed {
             Some((run, distribution)) if DryRunId::current() == Some(run) => distribution,
             _ => self.distribution,
+        }
+    }
+
+    /// Its layout, for other vectors to take.
+    pub fn sharding(&self) -> Result<Sharding> {
+        match self.distribution() {
+            Distribution::Striped => Sharding::with_runs(self.streams(), self.stripes.iter().copied()),
+            Distribution::Consecutive if !self.is_empty() => {
+                Sharding::with_runs(self.streams(), self.parts.vecs.iter().map(|vec| vec.len() / self.width))
+            }
+            _ => Sharding::cyclic(self.streams()),
         }
     }
 
@@ -222,63 +247,6 @@ impl<T: Pod> Sharded<T> {
         self.parts.streams.iter().zip(self.parts.vecs.iter_mut().map(|vec| &mut **vec))
     }
 
-    /// Scatters as many elements over these shards again.
-    pub fn copy_from(&mut self, source: &(impl Source<Item = T> + ?Sized)) -> Result<()> {
-        // SAFETY: the source is borrowed for the call, and the shards exclusively.
-        check(unsafe {
-            sys::zks_scatter(raw_spans(&self.spans()), source.span().0, self.item_bytes(), self.distribution().raw())
-        })
-    }
-
-    /// Puts the vector together on the host or any device.
-    pub fn gather(&self, destination: &mut (impl Destination<Item = T> + ?Sized)) -> Result<()> {
-        let whole = destination.span_mut().0;
-        // SAFETY: the shards are borrowed for the call, and the destination exclusively.
-        check(unsafe { sys::zks_gather(whole, raw_spans(&self.spans()), self.item_bytes(), self.distribution().raw()) })
-    }
-
-    /// Gathers into a new `Vec`.
-    pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut elements = zeroed_vec(self.len())?;
-        self.gather(&mut elements).map(|()| elements)
-    }
-
-    /// Writes item `k` to item `list[k]` of the destination, whose other items stay as they are.
-    pub fn gather_indexed(
-        &self,
-        list: &IndexList,
-        destination: &mut (impl Destination<Item = T> + ?Sized),
-    ) -> Result<()> {
-        let (shards, whole) = (self.consecutive_spans()?, destination.span_mut().0);
-        // SAFETY: the shards are borrowed for the call, and the destination exclusively.
-        check(unsafe { sys::zks_gather_indexed(whole, raw_spans(&shards), self.item_bytes(), list.handle.0) })
-    }
-
-    /// Puts the whole vector on every member.
-    pub fn all_gather(&self) -> Result<Replicated<T>> {
-        let shards = self.consecutive_spans()?;
-        let replicas = Parts::unfilled(self.streams(), |_| Ok(self.len()))?;
-        // SAFETY: the shards are borrowed for the call, and the replicas are new.
-        check(unsafe { sys::zks_all_gather(raw_spans(&replicas.spans()), raw_spans(&shards)) })?;
-        Ok(Replicated(replicas))
-    }
-
-    /// Cuts each of the `g` shards into `g` equal blocks of items; block `j` of shard `i` becomes block `i` of shard `j`.
-    pub fn all_to_all(&self) -> Result<Self> {
-        let (items, members) = (self.len() / self.width, self.streams().len());
-        if items % (members * members) != 0 {
-            let message = format!(
-                "all-to-all over {members} shards needs a multiple of {} items, not {items}",
-                members * members
-            );
-            return Err(Error::new(ErrorKind::LengthMismatch, message));
-        }
-        let exchanged = Self::unfilled(self.streams(), items, self.width, self.distribution())?;
-        // SAFETY: the sources are borrowed for the call, and the destinations are new.
-        check(unsafe { sys::zks_all_to_all(raw_spans(&exchanged.spans()), raw_spans(&self.spans())) })?;
-        Ok(exchanged)
-    }
-
     /// After a call that moved the items, which in a dry run it has not.
     pub(crate) fn redistributed(&mut self, distribution: Distribution) {
         if dry_run::is_active() {
@@ -292,24 +260,66 @@ impl<T: Pod> Sharded<T> {
         self.parts.spans()
     }
 
+    pub(crate) fn raw(&self) -> RawSharded {
+        let run_bytes = match self.distribution() {
+            Distribution::Consecutive => Vec::new(),
+            Distribution::Cyclic => vec![self.item_bytes(); self.streams().len()],
+            Distribution::Striped => self.stripes.iter().map(|run| run * self.item_bytes()).collect(),
+        };
+        RawSharded { spans: self.spans(), run_bytes }
+    }
+
     pub(crate) fn consecutive_spans(&self) -> Result<Vec<sys::zks_span>> {
-        match self.distribution() {
-            Distribution::Consecutive => Ok(self.spans()),
-            Distribution::Cyclic => {
-                Err(Error::new(ErrorKind::InvalidArgument, "the shards are cyclic, but must be consecutive"))
-            }
+        let kind = match self.distribution() {
+            Distribution::Consecutive => return Ok(self.spans()),
+            Distribution::Cyclic => "cyclic",
+            Distribution::Striped => "striped",
+        };
+        let message = format!("the shards are {kind}, but must be consecutive: see Sharded::redistribute");
+        Err(Error::new(ErrorKind::InvalidArgument, message))
+    }
+
+    /// Reads the shards, or a consecutive copy of them if they are in another layout.
+    pub(crate) fn with_consecutive_spans(&self, read: impl FnOnce(&[sys::zks_span]) -> Result<()>) -> Result<()> {
+        if self.distribution() == Distribution::Consecutive {
+            return read(&self.spans());
         }
+        let copy = self.redistribute(&Sharding::consecutive(self.streams(), self.len() / self.width)?)?;
+        read(&copy.spans())
     }
 
     fn item_bytes(&self) -> usize {
         self.width * size_of::<T>()
     }
 
-    /// The caller fills every shard before it lets anyone read.
-    fn unfilled(streams: &StreamSet, items: usize, width: usize, distribution: Distribution) -> Result<Self> {
-        checked_width::<T>(width)?;
+    fn of(parts: Parts<T>, width: usize, distribution: Distribution) -> Self {
+        Self { parts, width, distribution, stripes: Vec::new(), rehearsed: None, _segment: None }
+    }
+
+    /// The callers of these three fill every shard before they let anyone read.
+    pub(crate) fn unfilled(
+        streams: &StreamSet,
+        items: usize,
+        width: usize,
+        distribution: Distribution,
+    ) -> Result<Self> {
+        checked_width::<T>(width).and(distribution.raw())?;
         let parts = Parts::unfilled(streams, |i| Ok(shard_items(items, streams.len(), i)?.saturating_mul(width)))?;
-        Ok(Self { parts, width, distribution, rehearsed: None, _segment: None })
+        Ok(Self::of(parts, width, distribution))
+    }
+
+    fn unfilled_as(sharding: &Sharding, items: usize, width: usize) -> Result<Self> {
+        checked_width::<T>(width)?;
+        let parts = Parts::unfilled(sharding.streams(), |i| Ok(sharding.share(items, i) * width))?;
+        Ok(Self { stripes: sharding.runs().to_vec(), ..Self::of(parts, width, sharding.distribution(items)) })
+    }
+
+    fn unfilled_alike<U: Pod>(&self) -> Result<Sharded<U>> {
+        let parts = Parts::unfilled(self.streams(), |member| Ok(self.shard(member).len()))?;
+        Ok(Sharded {
+            stripes: self.stripes.clone(),
+            ..Sharded::of(parts, checked_width::<U>(self.width)?, self.distribution())
+        })
     }
 }
 

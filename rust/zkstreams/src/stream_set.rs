@@ -15,6 +15,17 @@ pub fn gpu_count() -> Result<usize> {
     output(|count| unsafe { sys::zks_gpu_count(count) })
 }
 
+/// Whose work a device takes first whenever it has room for more. What already runs is not interrupted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Priority {
+    /// That of every stream that is not made otherwise.
+    #[default]
+    Normal,
+    /// For small, urgent work beside long work.
+    High,
+}
+
 /// An owning set of streams over any list of devices.
 ///
 /// ```
@@ -111,10 +122,20 @@ impl StreamSet {
         self.0[..count.unwrap_or(self.len())].as_ref()
     }
 
-    /// New streams on the same devices, whose work overlaps with this set's. A rehearsal's give more of its own.
+    /// New streams on the same devices, whose work overlaps with this set's. They have the same priorities, and a
+    /// rehearsal's give more of its own.
     pub fn create_on_same_gpus(&self) -> Result<CudaStreams> {
         // SAFETY: a list of live handles, and room for as many more.
         CudaStreams::created(self.len(), |handles| check(unsafe { sys::zks_streams_create_like(self.raw(), handles) }))
+    }
+
+    /// New streams of that priority on the same devices.
+    pub fn create_with_priority(&self, priority: Priority) -> Result<CudaStreams> {
+        let raw = if priority == Priority::High { sys::ZKS_PRIORITY_HIGH } else { sys::ZKS_PRIORITY_NORMAL };
+        CudaStreams::created(self.len(), |handles| {
+            // SAFETY: a list of live handles, and room for as many more.
+            check(unsafe { sys::zks_streams_create_with_priority(self.raw(), raw, handles) })
+        })
     }
 
     /// Another owner of the same streams.

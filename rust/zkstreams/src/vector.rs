@@ -14,6 +14,8 @@
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
 
+pub mod sharded;
+
 use zkstreams_sys as sys;
 
 use crate::error::check;

@@ -8,8 +8,8 @@ mod slice;
 mod vec;
 mod wiping;
 
+pub(crate) use operand::raw_spans;
 pub use operand::{Destination, Source};
-pub(crate) use operand::{RawSpan, raw_spans};
 pub use segment::{GlobalPointer, Segment, SegmentPart};
 pub use shared::{ManagedVec, PinnedVec};
 pub use slice::{DeviceSlice, Reach};

@@ -8,7 +8,7 @@ use std::ptr;
 use bytemuck::Pod;
 use zkstreams_sys as sys;
 
-use crate::error::{bytes_of, check};
+use crate::error::{bytes_of, check, output};
 use crate::handle::Owned;
 use crate::{DeviceSlice, Result, Source, Stream};
 
@@ -45,6 +45,12 @@ impl<T: Pod> DeviceVec<T> {
     /// Every element must be written before it is read.
     pub unsafe fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
         Self::allocate(stream, sys::ZKS_KIND_DEVICE, len)
+    }
+
+    /// The stream that it was allocated on.
+    pub(crate) fn home(&self) -> Result<Stream> {
+        // SAFETY: a live handle and a valid output.
+        output(|home| unsafe { sys::zks_buffer_home(self.buffer.0, home) }).map(|home| Stream(Owned(home)))
     }
 
     /// A vector that frees nothing: its null handle is refused when it is destroyed.

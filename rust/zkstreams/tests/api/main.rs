@@ -2,12 +2,14 @@
 
 mod bytes;
 mod conformance;
+mod futures;
 mod large;
 mod memory;
 mod msm;
 mod ntt;
 mod pasta;
 mod rehearsals;
+mod sharded;
 mod soak;
 mod streams;
 

@@ -80,7 +80,7 @@ fn collectives_keep_their_layout(backend: Backend) {
     assert_fails(set.scatter_items(&data, 3, Distribution::Cyclic), ErrorKind::LengthMismatch, &["14", "3"]);
     assert_fails(pairs.gather(&mut [0; 13]), ErrorKind::LengthMismatch, &["destination"]);
     assert_fails(pairs.all_to_all(), ErrorKind::LengthMismatch, &["9", "7"]);
-    assert_fails(cyclic.all_gather(), ErrorKind::InvalidArgument, &["cyclic"]);
+    assert_eq!(cyclic.all_gather().unwrap().replica(2).to_vec().unwrap(), data);
 }
 
 fn things_drop_in_any_order_and_anywhere(backend: Backend) {

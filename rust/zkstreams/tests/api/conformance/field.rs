@@ -91,7 +91,7 @@ fn unreduced_elements_panic<F: Mirrored + Arithmetic>() {
     for operation in operations {
         let message = panic::catch_unwind(AssertUnwindSafe(|| operation(all_ones))).map(drop).unwrap_err();
         let message = message.downcast_ref::<String>().unwrap();
-        assert!(message.contains("modulus"), "{message}");
+        assert!(message.contains("is not reduced modulo"), "{message}");
     }
 }
 
