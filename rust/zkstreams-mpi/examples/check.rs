@@ -1,14 +1,16 @@
-//! Run under `mpirun` by `make mpi-test`: compares the collective calls with single-process ones, on the CPU backend, and
-//! makes the last rank fail.
+//! Run under `mpirun` by `make mpi-test`: compares the collective calls with single-process ones on the CPU backend, and
+//! makes the last rank fail. The ranks work on their GPUs if there are any. `--time` also times an exchange.
+
+use std::time::Instant;
 
 use mpi::Threading;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::Communicator;
+use mpi::traits::{Communicator, CommunicatorCollectives};
 use zkstreams::Order::{BitReversed, Natural};
 use zkstreams::bn254::{Fr, G1Affine};
 use zkstreams::{
-    BasesView, CudaStreams, Direction, Distribution, ErrorKind, Field, Ntt, Result, SegmentPart, Sharded, fixed_base,
-    msm,
+    Backend, BasesView, CudaStreams, Direction, Distribution, ErrorKind, Field, Ntt, Result, SegmentPart, Sharded,
+    Stream, fixed_base, msm,
 };
 use zkstreams_mpi::{Cluster, gpus_of_rank, mpi};
 
@@ -30,6 +32,15 @@ impl Job<'_> {
         self.rank + 1 == self.ranks
     }
 
+    /// On this rank's GPUs in turn, or else on devices of the CPU backend.
+    fn streams(&self, members: usize) -> Result<CudaStreams> {
+        let local = self.cluster.local_streams()?;
+        match local[0].backend() {
+            Backend::Cpu => CudaStreams::cpu(members),
+            _ => CudaStreams::on(local.iter().map(Stream::ordinal).cycle().take(members)),
+        }
+    }
+
     #[track_caller]
     fn assert_last_rank_failed<T>(&self, result: Result<T>, kind: ErrorKind) {
         let error = result.err().expect("every rank should fail");
@@ -40,7 +51,7 @@ impl Job<'_> {
     }
 
     fn msm(&self) -> Result<()> {
-        let streams = CudaStreams::cpu(2)?;
+        let streams = self.streams(2)?;
         let scalars = elements(1000);
         let points = fixed_base(&streams[0], &G1Affine::generator(), &elements(1001)[1..])?.to_vec()?;
         streams[0].trim_memory()?;
@@ -51,7 +62,8 @@ impl Job<'_> {
         streams[0].set_memory_limit(self.is_last().then_some(100))?;
         self.assert_last_rank_failed(self.cluster.msm(&streams, bases, own_scalars), ErrorKind::OutOfMemory);
         streams[0].set_memory_limit(None)?;
-        assert_eq!(self.cluster.msm(&streams, bases, own_scalars)?, msm(&streams, &points, &scalars)?);
+        assert_eq!(self.cluster.msm(&streams, bases, own_scalars)?, msm(&CudaStreams::cpu(1)?, &points, &scalars)?);
+        streams[0].trim_memory()?;
         assert_eq!(streams[0].memory_usage()?.used, 0);
         Ok(())
     }
@@ -64,7 +76,7 @@ impl Job<'_> {
     }
 
     fn ntt(&self, members: usize) -> Result<()> {
-        let streams = CudaStreams::cpu(members)?;
+        let streams = self.streams(members)?;
         let coefficients = elements(1 << 10);
         let coset = Ntt::new(10)?.with_shift(Fr::generator())?;
         for (distribution, order) in [(Distribution::Cyclic, BitReversed), (Distribution::Consecutive, Natural)] {
@@ -89,7 +101,7 @@ impl Job<'_> {
             assert!(streams[0].memory_usage()?.used == used && data.to_vec()? == input);
 
             let mut evaluations = coefficients.clone();
-            plan.forward(&streams, &mut evaluations)?;
+            plan.forward(&CudaStreams::cpu(1)?, &mut evaluations)?;
             run(&plan, Direction::Forward, &mut data)?;
             assert!(data.to_vec()? == self.own_shards(&streams, &evaluations, Distribution::Consecutive)?.to_vec()?);
             run(&plan, Direction::Inverse, &mut data)?;
@@ -103,7 +115,7 @@ impl Job<'_> {
         const WORDS: usize = (9 << 28) / size_of::<u64>();
         const PIECE: usize = 1 << 22;
         let block = WORDS / self.ranks;
-        let mut data = Sharded::zeroed(&CudaStreams::cpu(1)?, WORDS, 1, Distribution::Consecutive)?;
+        let mut data = Sharded::zeroed(&self.streams(1)?, WORDS, 1, Distribution::Consecutive)?;
         let words_from = |first: usize| (first as u64..).take(PIECE).collect::<Vec<_>>();
         for (i, piece) in data.shard_mut(0).chunks_mut(PIECE).enumerate() {
             piece.copy_from(&words_from(self.rank * WORDS + i * PIECE))?;
@@ -113,6 +125,35 @@ impl Job<'_> {
             for (i, piece) in from_sender.chunks(PIECE).enumerate() {
                 assert!(piece.to_vec()? == words_from(sender * WORDS + self.rank * block + i * PIECE));
             }
+        }
+        Ok(())
+    }
+
+    /// Against its two parts alone, whose sum is what it would take without any overlap.
+    fn time_exchange(&self, world: &SimpleCommunicator) -> Result<()> {
+        const BYTES: usize = 512 << 20;
+        let (cluster, streams) = (Cluster::try_new(world)?, self.streams(1)?);
+        let (mut sent, mut received) = (vec![1u8; BYTES], vec![1u8; BYTES]);
+        let mut data = streams.scatter(&sent)?;
+        let best_ms = |run: &mut dyn FnMut() -> Result<()>| {
+            (0..4).try_fold(f64::INFINITY, |best, _| {
+                world.barrier();
+                let start = Instant::now();
+                run().and_then(|()| streams.synchronize())?;
+                world.barrier();
+                Ok::<_, zkstreams::Error>(best.min(start.elapsed().as_secs_f64() * 1e3))
+            })
+        };
+        let whole = best_ms(&mut || cluster.all_to_all(&data).map(drop))?;
+        let copies = best_ms(&mut || data.gather(&mut sent).and_then(|()| data.copy_from(&received)))?;
+        let messages = best_ms(&mut || {
+            world.all_to_all_into(&sent[..], &mut received[..]);
+            Ok(())
+        })?;
+        if self.rank == 0 {
+            println!(
+                "512 MiB a rank: {whole:.0} ms; the copies alone {copies:.0}, and the messages alone {messages:.0}"
+            );
         }
         Ok(())
     }
@@ -185,8 +226,12 @@ fn main() -> Result<()> {
     if has_flag("--large") {
         job.large_exchange(&world)?;
     }
+    if has_flag("--time") {
+        job.time_exchange(&world)?;
+    }
+    let streams = job.streams(1)?;
     if job.rank == 0 {
-        println!("{} rank(s): the results equal the single-process ones", job.ranks);
+        println!("{} rank(s) on {streams}: the results equal the single-process ones", job.ranks);
     }
     Ok(())
 }

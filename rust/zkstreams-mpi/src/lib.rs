@@ -72,8 +72,8 @@ impl<'a, C: Communicator> Cluster<'a, C> {
         Self { communicator, exchange_bytes: 256 << 20 }
     }
 
-    /// Sets the size, at most 1 GiB, of each of the two host buffers that an exchange passes through. Larger exchanges go
-    /// in several rounds, so MPI's limit of 2 GiB on a message never applies.
+    /// Sets the size, at most 1 GiB, of each of the two host buffers that an exchange passes through. A round takes half
+    /// of each, and there are as many rounds as are needed, so MPI's limit of 2 GiB on a message never applies.
     #[must_use]
     pub fn with_exchange_bytes(self, bytes: usize) -> Self {
         Self { exchange_bytes: bytes.min(1 << 30), ..self }
