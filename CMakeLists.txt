@@ -8,6 +8,7 @@ option(ZKSTREAMS_ALL "The default of the option of each field, curve and optiona
 option(ZKSTREAMS_EXTENSIONS "The extensions of the small fields" ${ZKSTREAMS_ALL})
 option(ZKSTREAMS_ENCODINGS "Points in the formats of Zcash, arkworks and gnark" ${ZKSTREAMS_ALL})
 option(ZKSTREAMS_TESTS "Build the tests, and make warnings errors" OFF)
+option(ZKSTREAMS_MODEL "Build the model of several GPUs, even without the tests" OFF)
 set(ZKSTREAMS_CUDA_ARCHS "$ENV{ZKSTREAMS_CUDA_ARCHS}" CACHE STRING
   "Such as 80,90 or 8.9, or native, portable or all. By default the GPUs present, or else portable")
 set(ZKSTREAMS_SANITIZE "" CACHE STRING "A value for -fsanitize, in a build without CUDA")
@@ -78,4 +79,7 @@ include(cmake/install.cmake)
 
 if(ZKSTREAMS_TESTS)
   add_subdirectory(tests)
+endif()
+if(ZKSTREAMS_TESTS OR ZKSTREAMS_MODEL)
+  add_subdirectory(tests/model)
 endif()

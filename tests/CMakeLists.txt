@@ -21,8 +21,6 @@ endif()
 # The tests' own code is not worth optimising; the library's is.
 target_compile_options(zks_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_precompile_headers(zks_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/rig.hpp>)
-# GCC warns that it does not unroll one loop of the split product, which only this test runs on the host.
-set_source_files_properties(math/montgomery_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-error SKIP_PRECOMPILE_HEADERS ON)
 
 # Stands in for libzkstreams.so, from a folder of its own.
 add_library(zks_strict_library SHARED EXCLUDE_FROM_ALL faulty/strict_library.cpp support/strict_driver.cpp ${objects})

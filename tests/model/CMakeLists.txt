@@ -1,0 +1,8 @@
+# It needs neither GoogleTest nor a GPU. host_clock.cpp stands in for the pool of host threads.
+file(GLOB model_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(zks_model EXCLUDE_FROM_ALL ${model_sources} ${objects})
+target_include_directories(zks_model PRIVATE ..)
+target_compile_options(zks_model PRIVATE -O0)
+target_link_libraries(zks_model PRIVATE zks_options ${system_libraries})
+target_link_options(zks_model PRIVATE LINKER:--wrap=_ZN3zks12host_threadsEv
+  LINKER:--wrap=_ZN3zks12parallel_forEmmRKSt8functionIFvmEE LINKER:--wrap=_ZN3zks15parallel_rangesEmmRKSt8functionIFvmmEE)
