@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
 #include "abi/arguments.hpp"
 
@@ -31,10 +33,10 @@ class Caller {
   }
 
   void run() {
-    constexpr void (Caller::* kTopics[])() = {&Caller::streams,    &Caller::buffers,  &Caller::events,
-                                              &Caller::memory,     &Caller::segments, &Caller::collectives,
-                                              &Caller::own_work,   &Caller::numbers,  &Caller::vectors,
-                                              &Caller::transforms, &Caller::msms,     &Caller::rehearsals};
+    constexpr void (Caller::* kTopics[])() = {
+        &Caller::streams,     &Caller::buffers,    &Caller::events,       &Caller::memory,  &Caller::segments,
+        &Caller::collectives, &Caller::own_work,   &Caller::numbers,      &Caller::vectors, &Caller::transforms,
+        &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services};
     while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
     clean_up();
     require(bytes_held() == baseline_, "memory leaked");
@@ -346,7 +348,7 @@ class Caller {
     const auto pending = [&] { return a_.handle<zks_pending>(pending_); };
     const size_t size = a_.below(4) != 0 ? 128 : a_.below(256);
     const auto create_bases = [&] {
-      zks_bases_options options{.table_bytes = a_.below(2) * kLargest, .placement = a_.one_of(3)};
+      zks_bases_options options{.table_bytes = a_.below(2) * kLargest, .placement = a_.one_of(5)};
       if (a_.below(4) == 0) options.stride = a_.below(2) == 0 ? 128 : a_.number();
       if (a_.below(4) == 0) options.infinity_offset = a_.below(2) == 0 ? 100 : a_.number();
       // Null options are valid, so these are never null.
@@ -361,12 +363,135 @@ class Caller {
            zks_pending made{};
            if (CALL(zks_msm_start, a_.stream_list(), request(), &made)) keep(pending_, made.id);
          },
+         [&] {
+           zks_pending made{};
+           if (CALL(zks_msm_start_sharded, a_.stream_list(), request(), temporary_runs(a_.number()), &made))
+             keep(pending_, made.id);
+         },
+         [&] {
+           size_t runs[3] = {};
+           CALL(zks_bases_runs, a_.handle<zks_bases>(bases_), runs, 1 + a_.below(3));
+         },
          [&] { CALL(zks_pending_is_done, pending(), a_.pointer<uint32_t>()); },
          [&] { CALL(zks_pending_wait, pending(), a_.host(), size); },
          [&] { destroy("zks_pending_destroy", pending_, zks_pending_destroy); },
          [&] {
            CALL(zks_fixed_base, a_.stream(), a_.group(), a_.span(), a_.host(), size / 2,
                 {a_.host(), kUsual / 2, ZKS_MEMORY_HOST}, a_.one_of(2));
+         }});
+  }
+
+  // One or two shards, and now and then runs, which mostly fit them.
+  zks_sharded sharded() {
+    const zks_spans shards = a_.spans();
+    const size_t run = a_.below(4) != 0 ? 32 : a_.number();
+    return {shards, a_.below(4) == 0 ? temporary_runs(run) : nullptr};
+  }
+
+  const size_t* temporary_runs(size_t run) {
+    std::ranges::fill(runs_, run);
+    return runs_;
+  }
+
+  // Usually the shape of the usual span.
+  const zks_matrix* matrix() {
+    const auto whole = [&] { return zks_spans{a_.list<zks_span>(1, [&] { return a_.library_span(); }), 1}; };
+    zks_matrix matrix{.shards = a_.below(8) != 0 ? whole() : a_.spans(), .rows = 32, .columns = 1, .element_bytes = 32};
+    matrix.major = a_.one_of(2);
+    matrix.split = a_.one_of(2);
+    if (a_.below(8) == 0) matrix.rows = a_.number();
+    if (a_.below(8) == 0) matrix.columns = a_.number();
+    if (a_.below(8) == 0) matrix.element_bytes = a_.number();
+    return a_.sized(matrix);
+  }
+
+  // A member that the operation ignores may be anything, so only those that it uses are made.
+  const zks_sharded_request* sharded_request() {
+    struct Use {
+      zks_sharded_op op;
+      size_t inputs;
+      size_t constants;
+      bool has_output;
+      bool has_value;
+    };
+    constexpr Use kUses[] = {{ZKS_VEC_ADD, 2, 0, true, false},
+                             {ZKS_VEC_MUL_SUB_SCALE, 3, 1, true, false},
+                             {ZKS_SHARDED_MUL_MIXED, 2, 0, true, false},
+                             {ZKS_SHARDED_SCALE_BASE, 1, 1, true, false},
+                             {ZKS_SHARDED_MUL_BY_POWERS, 1, 2, true, false},
+                             {ZKS_SHARDED_BATCH_INVERSE, 1, 0, true, false},
+                             {ZKS_SHARDED_BIT_REVERSE, 1, 0, true, false},
+                             {ZKS_SHARDED_SUM, 1, 0, false, true},
+                             {ZKS_SHARDED_DOT, 2, 0, false, true},
+                             {ZKS_SHARDED_EVALUATE, 1, 1, false, true},
+                             {ZKS_SHARDED_DIVIDE_BY_LINEAR, 1, 1, true, true},
+                             {ZKS_SHARDED_MUL_MIXED - 1, 0, 0, false, false}};
+    const Use use = kUses[a_.below(std::size(kUses))];
+    zks_sharded_request request{.field = a_.field(), .op = use.op, .width = a_.number()};
+    request.order = a_.below(2);
+    request.constants = {a_.host(), 32 * use.constants, ZKS_MEMORY_HOST};
+    const zks_sharded usual = sharded();
+    for (size_t i = 0; i < use.inputs; ++i) request.inputs[i] = i == 0 || a_.below(4) != 0 ? usual : sharded();
+    if (use.has_output) request.output = a_.below(4) != 0 ? usual : sharded();
+    if (use.has_value) request.value = a_.below(4) != 0 ? zks_span{a_.host(), 32, ZKS_MEMORY_HOST} : a_.span();
+    return a_.sized(request);
+  }
+
+  void sharded_data() {
+    const auto compute = [&] { CALL(zks_sharded_compute, sharded_request()); };
+    any({compute, compute, compute, [&] { CALL(zks_redistribute, sharded(), sharded()); },
+         [&] {
+           const auto* blocks = a_.list<size_t>(4, [&] { return a_.below(2) == 0 ? kUsual : a_.number(); });
+           CALL(zks_all_to_all_uneven, a_.spans(), a_.spans(), blocks);
+         },
+         [&] { CALL(zks_reduce_scatter, a_.field(), a_.spans(), a_.spans()); },
+         [&] { CALL(zks_all_reduce, a_.field(), a_.spans(), a_.spans()); },
+         [&] { CALL(zks_matrix_copy, matrix(), matrix()); },
+         [&] { CALL(zks_matrix_fetch_neighbours, a_.spans(), matrix(), a_.one_of(2)); },
+         [&] { CALL(zks_matrix_ntt, plan(), a_.one_of(2), matrix()); },
+         [&] { CALL(zks_matrix_lde, plan(), a_.below(4) / 3 * a_.number(), a_.one_of(2), matrix(), matrix()); }});
+  }
+
+  // Makes a call that takes a callback, and waits for that if the call succeeds. The work should be done by then, since
+  // the strict driver runs it only while the host waits or asks.
+  void with_callback(const std::function<bool(zks_callback, void*)>& request) {
+    const auto called = std::make_shared<std::promise<void>>();
+    auto* context = new std::shared_ptr(called);
+    const zks_callback fulfil = [](void* given) {
+      const std::unique_ptr<std::shared_ptr<std::promise<void>>> own(static_cast<decltype(context)>(given));
+      (*own)->set_value();
+    };
+    if (request(a_.below(16) != 0 ? fulfil : nullptr, context)) return called->get_future().get();
+    delete context;
+  }
+
+  void services() {
+    zks_stream streams[3] = {};
+    zks_pending pending{};
+    any({[&] {
+           const zks_streams models = a_.stream_list();
+           if (CALL(zks_streams_create_with_priority, models, a_.one_of(2), streams))
+             keep_streams(streams, models.count);
+         },
+         [&] {
+           if (CALL(zks_buffer_home, a_.handle<zks_buffer>(buffers_), streams)) keep_streams(streams, 1);
+         },
+         [&] {
+           if (CALL(zks_download_start, a_.span(), &pending)) keep(pending_, pending.id);
+         },
+         [&] {
+           const auto event = a_.handle<zks_event>(events_);
+           zks_event_synchronize(event);
+           with_callback(
+               [&](zks_callback function, void* context) { return CALL(zks_event_notify, event, function, context); });
+         },
+         [&] {
+           pending = a_.handle<zks_pending>(pending_);
+           for (uint32_t done = 0; zks_pending_is_done(pending, &done) == ZKS_OK && done == 0;)
+             std::this_thread::yield();
+           with_callback([&](zks_callback function, void* context) {
+             return CALL(zks_pending_notify, pending, function, context);
+           });
          }});
   }
 
@@ -420,6 +545,7 @@ class Caller {
   Tally& tally_;
   zks_stream kept_[2] = {};
   size_t baseline_;
+  size_t runs_[2] = {};
   Ids events_;
   Ids buffers_;
   Ids segments_;

@@ -6,7 +6,7 @@
 namespace zks::test {
 namespace {
 
-ZKS_SHARDED_SUITE(Collective);
+ZKS_TOPOLOGY_SUITE(Collective);
 
 Data picked(const Data& data, size_t item_bytes, const std::vector<size_t>& indexes) {
   std::vector<Data> items;

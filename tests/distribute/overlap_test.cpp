@@ -1,6 +1,7 @@
 // A late event would serialise the devices and still give right answers, so these tests look at the dependency graph.
 #include "distribute/indexed.hpp"
 #include "ops/msm/msm.hpp"
+#include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
 
@@ -39,7 +40,12 @@ TEST(Overlap, CollectivesDoNotSerialiseDevices) {
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { all_to_all(shards, others); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { all_gather(others, replicas); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { gather(others, {}, whole); }));
-  EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { gather(others, {1, Distribution::kCyclic}, whole); }));
+  // Shorter items are spread out by a kernel, which runs on the destination alone.
+  constexpr size_t kItem = Rect::kMinEngineRow;
+  const std::vector<Span> dealt = even_shards(set, 8, kItem);
+  const Span long_whole = Span::allocate(*set[0], 8 * kItem);
+  scatter(host(random_bytes(2, 8 * kItem)), {}, dealt);
+  EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { gather(dealt, {kItem, Distribution::kCyclic}, long_whole); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { broadcast(whole, replicas); }));
   EXPECT_FALSE(serialises(strict, Work::kCopy, [&] { scatter(host(data), {}, shards); }));
   IndexList list(std::vector<size_t>{3, 0, 2, 1}, 4, IndexList::Role::kSources);

@@ -236,6 +236,28 @@ TEST_P(ShardedMsm, OneAnswerOnAnyNumberOfShards) {
   }
 }
 
+TEST_P(ShardedMsm, ScalarsInAnyLayoutOnBasesInAnyOther) {
+  constexpr size_t kLength = 96;
+  const Data points = random_points(kBn254G1, 1, kLength);
+  const Data scalars = random_bytes(2, 2 * kLength * kScalar);
+  const CudaStreams set = streams(3);
+  for (const Placement placement :
+       {Placement::kSharded, Placement::kReplicated, Placement::kConsecutive, Placement::kCyclic}) {
+    const Bases bases(set, kBn254G1, upload(*set[1], points), {placement});
+    for (const auto& [range, batch] : {std::pair{Interval{0, kLength}, 2}, {{0, 50}, 1}, {{12, 24}, 2}, {{5, 31}, 2}}) {
+      const Data own = part(scalars, 0, batch * range.size * kScalar);
+      const Data expected = reference_batch(kBn254G1, part(points, range.begin * 64, range.size * 64), own, batch);
+      for (const std::vector<size_t>& runs : {std::vector(bases.runs().begin(), bases.runs().end()), {2, 0, 5}}) {
+        const ShardedVector vector = dealt(set, batch * range.size, runs, kScalar);
+        redistribute(vector, {{host(own)}});
+        MsmRequest request{.group = kBn254G1, .bases = &bases, .range = range, .scalar_runs = vector.runs};
+        request.batch = batch;
+        ASSERT_TRUE(same(run(set, request, vector.shards), expected));
+      }
+    }
+  }
+}
+
 // Small scalars keep these large enough to be spread and quick all the same.
 TEST_P(ShardedMsm, PlainSlicesAndLargeBatchesAreSpread) {
   constexpr size_t kTotal = 300'000;

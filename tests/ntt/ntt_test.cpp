@@ -1,3 +1,4 @@
+#include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
 

@@ -2,8 +2,10 @@
 #include "distribute/indexed.hpp"
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
+#include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
-#include "ops/vec/vec.hpp"
+#include "ops/vec/reduce.hpp"
+#include "ops/vec/sharded.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -41,12 +43,6 @@ void sweep(const Data& input, const Data& expected, const Scenario& scenario) {
       }
     }
   }
-}
-
-Data gathered(Shards shards) {
-  Data data(total_bytes(shards));
-  gather(shards, {}, host(data));
-  return data;
 }
 
 TEST(Faults, InAShardedMsm) {
@@ -180,6 +176,69 @@ TEST(Faults, InCyclicAndIndexedMovesToAndFromTheHost) {
     copy(*set[1], shards[1], host(Data{1, 3}));  // 2 4 5 | 1 3
     gather(shards, {1, Distribution::kCyclic}, whole);
     return download(whole);
+  });
+}
+
+TEST(Faults, InRedistributionsAndMatrixCopies) {
+  sweep({1, 2, 3, 4, 5, 6}, {1, 4, 2, 5, 3, 6, 4, 5, 6, 1, 2, 3}, [&](StreamSet set, const Span& input) {
+    const ShardedVector cyclic = dealt(set, 6, {1, 1}, 1);
+    const ShardedVector striped = dealt(set, 6, {2, 1}, 1);
+    const ShardedMatrix rows{even_shards(set, 2, 3), 2, 3, 1, Major::kRow, Split::kByRows};
+    const ShardedMatrix columns{even_shards(set, 3, 2), 2, 3, 1, Major::kColumn, Split::kByColumns};
+    const std::vector<Span> halos = even_shards(set, 2, 3);
+    redistribute(cyclic, {{input}});
+    redistribute(striped, cyclic);
+    redistribute({rows.shards}, striped);
+    copy_matrix(columns, rows);
+    fetch_neighbours(halos, rows, Neighbours::kAfter);
+    return joined({gathered(columns.shards), gathered(halos)});
+  });
+}
+
+Data goldilocks(const std::vector<uint8_t>& values) {
+  Data data(8 * values.size());
+  for (size_t i = 0; i < values.size(); ++i) data[8 * i] = values[i];
+  return data;
+}
+
+TEST(Faults, InSumsOverDevices) {
+  sweep(goldilocks({1, 2, 3, 4}), goldilocks({4, 6, 30}), [&](StreamSet set, const Span& input) {
+    const std::vector<Span> shards = even_shards(set, 4, 8);
+    const std::vector<Span> replicas = even_shards(set, 4, 8);
+    const Span dot = Span::allocate(*set[1], 8);
+    const Data on_host(8);
+    scatter(input, {}, shards);
+    all_reduce(kGoldilocks, replicas, shards);
+    dot_sharded(kGoldilocks, dot, {shards}, {shards});
+    PendingDownload(dot).wait(host(on_host));
+    return joined({download(replicas[0]), on_host});
+  });
+}
+
+TEST(Faults, ALackOfMemoryLeavesShardsThatAreWorkedOnInPlace) {
+  // 1 + 2x + 3x^2 + 4x^3 = (x - 2)(24 + 11x + 4x^2) + 49, and then the quotient times powers of 2 in reversed order.
+  sweep(goldilocks({1, 2, 3, 4}), goldilocks({24, 16, 22, 0, 49}), [&](StreamSet set, const Span& input) {
+    const ShardedVector x{even_shards(set, 4, 8)};
+    const Data remainder(8);
+    redistribute(x, {{input}});
+    retried([&] { divide_by_linear_sharded(kGoldilocks, x, host(remainder), x, {{2}}); });
+    retried([&] { multiply_by_powers_sharded(kGoldilocks, x, x, {{1}}, {{2}}, Order::kNatural); });
+    retried([&] { bit_reverse_sharded(kGoldilocks, x, x, 1); });
+    return joined({gathered(x), remainder});
+  });
+}
+
+TEST(Faults, InTheTransformsOfAMatrix) {
+  const NttPlan plan{Domain::standard(kBabyBear, 1), {}, {}};
+  const Data column = random_elements(kBabyBear, 1, 2);
+  const Data extended = reference_ntt(kBabyBear, joined({column, Data(8)}), plan.domain.shift);
+  sweep(column, extended, [&](StreamSet set, const Span& input) {
+    const ShardedMatrix in{even_shards(set, 2, 4), 2, 1, 4, Major::kRow, Split::kByRows};
+    const ShardedMatrix out{even_shards(set, 4, 4), 4, 1, 4, Major::kRow, Split::kByRows};
+    scatter(input, {}, in.shards);
+    retried([&] { transform_matrix(in, plan, Direction::kForward); });
+    extend_matrix(out, in, {Domain::standard(kBabyBear, 2), {}, {}}, 1);
+    return gathered(out.shards);
   });
 }
 

@@ -202,8 +202,7 @@ TEST(StrictMemory, StagingIsMadeOnFirstUseAndBounded) {
   EXPECT_EQ(strict.driver().pinned_bytes(), 0U);
   on_threads(2, [&](size_t i) { copy(*set[i], spans[i], host(data)); });
   EXPECT_GT(strict.driver().pinned_bytes(), 0U);
-  // Each of the two backends has a ring.
-  EXPECT_LE(2 * strict.driver().pinned_bytes(), 128U << 20);
+  EXPECT_LE(strict.driver().pinned_bytes(), set.size() * (48U << 20));
 }
 
 TEST(StrictMemory, DestroyingASegmentWaitsForItsWork) {

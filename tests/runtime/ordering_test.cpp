@@ -170,7 +170,7 @@ TEST(OrderingGraph, AnAdoptedStreamIsOrderedAndNeverDestroyed) {
   Strict strict;
   const NttPlan plan{Domain::standard(kBabyBear, 4), {}, {}};
   IndexList list(std::vector<size_t>{0}, 1, IndexList::Role::kSources);
-  const StreamRef callers = strict.driver().create_stream(1);
+  const StreamRef callers = strict.driver().create_stream(1, Priority::kNormal);
   EXPECT_TRUE(fails([&] { Stream::adopt(strict.platform().device(0), callers.native); }, Status::kWrongDevice));
   {
     const auto adopted = Stream::adopt(strict.platform().device(1), callers.native);

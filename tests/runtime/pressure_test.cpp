@@ -4,6 +4,7 @@
 
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
+#include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
 #include "ops/vec/vec.hpp"
 #include "support/rig.hpp"

@@ -1,8 +1,10 @@
 #include "distribute/indexed.hpp"
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
+#include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
-#include "ops/vec/vec.hpp"
+#include "ops/vec/reduce.hpp"
+#include "ops/vec/sharded.hpp"
 #include "runtime/memory/tables.hpp"
 #include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
@@ -88,6 +90,43 @@ TEST_P(Rehearsals, PredictThePeakOfEveryOperation) {
     scatter_indexed(on_device, list, 32, shards);
     transform_sharded({domain, Direction::kForward, {}, {}, 4}, shards);
   });
+}
+
+TEST_P(Rehearsals, PredictThePeakOfWorkOnShardedData) {
+  constexpr size_t kLength = 1 << 10;
+  const CudaStreams set = streams(3);
+  const Data elements = random_elements(kBn254, 1, kLength);
+  const Data value(64);
+  const Element point = element_at(kBn254, elements, 0);
+  const std::function<void(StreamSet, const ShardedVector&)> operations[] = {
+      [&](StreamSet set, const ShardedVector& x) { redistribute(dealt(set, kLength, {1, 1, 1}, 32), x); },
+      [&](StreamSet, const ShardedVector& x) { bit_reverse_sharded(kBn254, x, x, 1); },
+      [&](StreamSet, const ShardedVector& x) { dot_sharded(kBn254, host(value).from(32), x, x); },
+      [&](StreamSet, const ShardedVector& x) { divide_by_linear_sharded(kBn254, x, {}, x, point); },
+      [&](StreamSet, const ShardedVector& x) { PendingDownload(x.shards[0]).is_done(); },
+      [&](StreamSet set, const ShardedVector& x) {
+        all_reduce(kBn254, even_shards(set, 3, 3200),
+                   std::array{x.shards[0].slice(0, 3200), x.shards[1].slice(0, 3200)});
+      },
+      [&](StreamSet set, const ShardedVector& x) {
+        const Bases bases(set, kBn254G1, host(Data(kLength * 64)), {Placement::kCyclic});
+        msm(set,
+            {.group = kBn254G1, .bases = &bases, .range = {0, kLength}, .scalars = x.shards, .scalar_runs = x.runs},
+            host(value));
+      },
+      [&](StreamSet set, const ShardedVector& x) {
+        const ShardedMatrix in{even_shards(set, 128, 8 * 32), 128, 8, 32, Major::kRow, Split::kByRows};
+        const ShardedMatrix out{even_shards(set, 256, 8 * 32), 256, 8, 32, Major::kColumn, Split::kByRows};
+        redistribute({in.shards}, x);
+        extend_matrix(out, in, {Domain::standard(kBn254, 8), {}, {}}, 1);
+      }};
+  for (const auto& operation : operations) {
+    check_prediction(set, [&](StreamSet set) {
+      const ShardedVector x = dealt(set, kLength, {4, 4, 2}, 32);
+      redistribute(x, {{host(elements)}});
+      operation(set, x);
+    });
+  }
 }
 
 TEST_P(Rehearsals, CountWhatStaysBetweenCallsOnceAndWithinItsBound) {

@@ -1,6 +1,7 @@
 // For ThreadSanitizer, so it keeps away from the oracle. Rust's tests check the same mix against arkworks.
 #include "ops/msm/msm.hpp"
 #include "ops/msm/points.hpp"
+#include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
 

@@ -28,7 +28,10 @@ CudaStreams Strict::tested_streams(std::vector<int> ordinals) {
 void OnBackend::SetUp() {
   const std::string name = GetParam();
   if (name == "gpu" && visible_gpu_count() == 0) GTEST_SKIP() << "needs a GPU";
-  if (name.starts_with("strict")) strict_ = std::make_unique<Strict>(StrictOptions{.peers = name == "strict"});
+  if (name.starts_with("strict")) {
+    strict_ = std::make_unique<Strict>(
+        StrictOptions{.peers = name != "strict_no_peers", .island = name == "strict_islands" ? 4 : INT_MAX});
+  }
   platform_ = strict_ ? &strict_->platform() : &Platform::of(name == "gpu" ? Backend::kCuda : Backend::kCpu);
   stream_ = streams(1)[0];
 }
@@ -76,6 +79,18 @@ Data download(const Span& span) {
   return data;
 }
 
+Data gathered(Shards shards) {
+  Data data(total_bytes(shards));
+  gather(shards, {}, host(data));
+  return data;
+}
+
+Data gathered(const ShardedVector& vector) {
+  Data data(vector.bytes());
+  redistribute({{host(data)}}, vector);
+  return data;
+}
+
 Data part(const Data& data, size_t offset, size_t bytes) {
   return {data.data() + offset, data.data() + offset + bytes};
 }
@@ -100,6 +115,15 @@ std::vector<Span> even_shards(StreamSet streams, size_t items, size_t item_bytes
     shards.push_back(Span::allocate(*stream, even_shard(items, streams.size(), shards.size()).size * item_bytes));
   }
   return shards;
+}
+
+ShardedVector dealt(StreamSet streams, size_t items, std::vector<size_t> runs, size_t item_bytes) {
+  ShardedVector vector{.runs = std::move(runs)};
+  for (size_t& run : vector.runs) run *= item_bytes;
+  for (const auto& stream : streams)
+    vector.shards.push_back(
+        Span::allocate(*stream, vector.stripes(vector.shards.size()).count_before(items * item_bytes)));
+  return vector;
 }
 
 // Evens before odds, again and again: a method that the library does not use.

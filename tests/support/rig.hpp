@@ -54,7 +54,7 @@ class Strict {
   Platform platform_;
 };
 
-// The parameter is "cpu", "gpu", "strict" or "strict_no_peers".
+// The parameter is "cpu", "gpu", "strict", "strict_no_peers", or "strict_islands" for two islands of four peers.
 class OnBackend : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override;
@@ -77,6 +77,7 @@ class OnBackend : public testing::TestWithParam<const char*> {
 // For work on one device, and for work across devices.
 #define ZKS_LOCAL_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict")
 #define ZKS_SHARDED_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict", "strict_no_peers")
+#define ZKS_TOPOLOGY_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict", "strict_no_peers", "strict_islands")
 
 // Whether the call throws that status with a message that has all the parts.
 testing::AssertionResult fails(const std::function<void()>& call, Status status, std::vector<std::string> parts = {});
@@ -94,11 +95,16 @@ T* items_of(const Span& span) {
 }
 Span upload(Stream& stream, const Data& data);
 Data download(const Span& span);
+// Consecutive shards, end to end, and a vector in any layout.
+Data gathered(Shards shards);
+Data gathered(const ShardedVector& vector);
 Data part(const Data& data, size_t offset, size_t bytes);
 Data joined(const std::vector<Data>& parts);
 Data random_bytes(uint64_t seed, size_t bytes);
 // Uninitialised shards for the items, one on each stream.
 std::vector<Span> even_shards(StreamSet streams, size_t items, size_t item_bytes);
+// The same for items that are dealt in these runs.
+ShardedVector dealt(StreamSet streams, size_t items, std::vector<size_t> runs, size_t item_bytes);
 Data bit_reversed(const Data& data, size_t item_bytes);
 
 Data random_elements(FieldId field, uint64_t seed, size_t count);

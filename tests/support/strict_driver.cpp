@@ -1,12 +1,13 @@
 #include "support/strict_driver.hpp"
 
 #include <gtest/gtest.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "math/bits.hpp"
+#include "driver/pack.hpp"
 
 namespace zks::test {
 namespace {
@@ -16,7 +17,25 @@ bool has_data(const void* address, size_t bytes) {
   return first[0] != 0 || std::memcmp(first, first + 1, bytes - 1) != 0;
 }
 
+int cores_allowed() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof(cores), &cores);
+  return CPU_COUNT(&cores);
+}
+
 }  // namespace
+
+size_t Traffic::most_sent() const {
+  size_t most = 0;
+  for (const auto& [device, bytes] : sent) most = std::max(most, bytes);
+  return most;
+}
+
+size_t Traffic::total_sent() const {
+  size_t total = 0;
+  for (const auto& [device, bytes] : sent) total += bytes;
+  return total;
+}
 
 StrictDriver::StrictDriver(StrictOptions options)
     : options_(std::move(options)),
@@ -85,18 +104,21 @@ DeviceProperties StrictDriver::properties(int device) {
           .shared_memory_per_block = 64 << 10,
           .multiprocessors = options_.multiprocessors[std::min<size_t>(device, options_.multiprocessors.size() - 1)],
           .concurrent_managed_access = options_.concurrent_managed_access,
-          .has_memory_pools = options_.has_memory_pools};
+          .has_memory_pools = options_.has_memory_pools,
+          .near_cores = options_.near_cores};
 }
 
 PeerAccess StrictDriver::enable_peer_access(int device, int peer) {
   const auto lock = enter();
-  if (options_.peers) peers_.insert({device, peer});
+  const bool are_peers = options_.peers && device / options_.island == peer / options_.island;
+  if (are_peers) peers_.insert({device, peer});
   ++peer_requests_;
-  return options_.peers ? PeerAccess::kClaimed : PeerAccess::kNone;
+  return are_peers ? PeerAccess::kClaimed : PeerAccess::kNone;
 }
 
-StreamRef StrictDriver::create_stream(int device) {
+StreamRef StrictDriver::create_stream(int device, Priority priority) {
   const auto lock = enter();
+  urgent_streams_ += priority == Priority::kHigh ? 1 : 0;
   return {device, &queues_.emplace_back(Queue{device, 1U << (random_() % 4 * 3)})};
 }
 
@@ -107,6 +129,7 @@ void StrictDriver::destroy(StreamRef stream) {
 
 void StrictDriver::synchronize(StreamRef stream) {
   const auto lock = enter();
+  ++traffic_.host_waits;
   run_until(queue(stream).last);
 }
 
@@ -148,12 +171,18 @@ bool StrictDriver::is_done(EventRef event) {
 
 void StrictDriver::synchronize(EventRef event) {
   const auto lock = enter();
+  ++traffic_.host_waits;
   run_until(recording(event).node);
 }
 
 float StrictDriver::elapsed_ms(EventRef start, EventRef end) {
   const auto lock = enter();
   return static_cast<float>(recording(end).node - recording(start).node);
+}
+
+void StrictDriver::signal(StreamRef stream, void (*function)()) {
+  const auto lock = enter();
+  push(stream, Work::kOther, function);
 }
 
 // First fit. A released block is free for its own stream at once, and for the others after its release has run.
@@ -205,6 +234,7 @@ void* StrictDriver::allocate_shared(int /*device*/, MemoryKind /*kind*/, size_t 
   void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (address == MAP_FAILED) fail(Status::kOutOfMemory, "the host is full");
   pinned_.emplace(static_cast<std::byte*>(address), bytes);
+  traffic_.cores_allowed.insert(cores_allowed());
   return address;
 }
 
@@ -245,8 +275,26 @@ void StrictDriver::copy(StreamRef stream, void* to, const void* from, Rect rect)
       return copy_rect(to, std::vector<std::byte>(rect.width).data(), {rect.width, rect.rows, rect.to_pitch, 0});
     if (!drops) copy_rect(to, from, rect);
   })];
-  check_reachable(node, to, (rect.rows - 1) * rect.to_pitch + rect.width);
-  check_reachable(node, from, (rect.rows - 1) * rect.from_pitch + rect.width);
+  EXPECT_FALSE(rect.transposes()) << "a copy engine was asked to transpose";
+  if (rect.needs_kernel()) traffic_.short_rows += rect.rows;
+  note_copy(node, to, from, rect);
+}
+
+void StrictDriver::pack(StreamRef stream, void* to, const void* from, Rect rect) {
+  const auto lock = enter();
+  for (const auto& [side, run] : {std::pair<const void*, size_t>{to, rect.to_run()}, {from, rect.from_run()}}) {
+    if (owner_of(side) != stream.device && run < std::min(rect.bytes(), Rect::kMinEngineRow))
+      traffic_.short_rows += rect.bytes() / run;
+  }
+  note_copy(nodes_[push(stream, Work::kCopy, [=] { pack_rect({Backend::kCpu}, to, from, rect); })], to, from, rect);
+}
+
+void StrictDriver::copy_on_host(std::byte* to, const std::byte* from, Rect rect, Caching caching) {
+  Driver::copy_on_host(to, from, rect, caching);
+  const std::lock_guard lock(mutex_);
+  traffic_.host_bytes += rect.bytes();
+  traffic_.host_rows += rect.rows;
+  traffic_.cores_allowed.insert(cores_allowed());
 }
 
 void StrictDriver::fill(StreamRef stream, void* address, uint8_t value, size_t bytes) {
@@ -254,7 +302,7 @@ void StrictDriver::fill(StreamRef stream, void* address, uint8_t value, size_t b
   check_reachable(nodes_[push(stream, Work::kOther, [=] { std::memset(address, value, bytes); })], address, bytes);
 }
 
-void StrictDriver::launch(StreamRef stream, std::function<void()> body) {
+void StrictDriver::launch(StreamRef stream, std::function<void()> body, size_t /*bytes*/) {
   const auto lock = enter();
   if (options_.peer_fault == PeerFault::kDropsWritesOfKernels) {
     body = [this, stream, kernel = std::move(body)] { run_without_peer_writes(stream.device, kernel); };
@@ -328,6 +376,24 @@ void StrictDriver::map_for(int device) {
   }
 }
 
+int StrictDriver::owner_of(const void* address) const {
+  const auto* byte = static_cast<const std::byte*>(address);
+  return byte >= memory_ && byte < arena(options_.devices) ? static_cast<int>((byte - memory_) / options_.memory_bytes)
+                                                           : -1;
+}
+
+void StrictDriver::note_copy(Node& node, const void* to, const void* from, Rect rect) {
+  check_reachable(node, to, rect.to_extent());
+  check_reachable(node, from, rect.from_extent());
+  const int sender = owner_of(from);
+  const int receiver = owner_of(to);
+  ++traffic_.copies;
+  if (sender == receiver) return;
+  if (sender >= 0) traffic_.sent[sender] += rect.bytes();
+  if (receiver >= 0) traffic_.received[receiver] += rect.bytes();
+  if (sender >= 0 && receiver >= 0) traffic_.between_peers += rect.bytes();
+}
+
 bool StrictDriver::crosses_faulty_link(int device, const void* address) const {
   return device < 2 && address >= arena(1 - device) && address < arena(2 - device) &&
          peers_.contains({device, 1 - device});
@@ -344,8 +410,7 @@ void StrictDriver::run_without_peer_writes(int device, const std::function<void(
 
 void StrictDriver::check_reachable(Node& node, const void* address, size_t bytes) const {
   auto* first = static_cast<std::byte*>(const_cast<void*>(address));
-  if (first >= memory_ && first < arena(options_.devices)) {
-    const auto owner = static_cast<int>((first - memory_) / options_.memory_bytes);
+  if (const int owner = owner_of(address); owner >= 0) {
     EXPECT_TRUE(owner == node.device || peers_.contains({node.device, owner})) << "no peer access";
     const auto block = blocks_.upper_bound(first);
     EXPECT_TRUE(block != blocks_.begin() && first + bytes <= std::prev(block)->first + std::prev(block)->second.bytes)

@@ -5,11 +5,13 @@
 // freed memory hold garbage, and addresses are reused at once. Any call can be made to fail.
 #pragma once
 
+#include <climits>
 #include <deque>
 #include <map>
 #include <mutex>
 #include <random>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "driver/driver.hpp"
@@ -30,6 +32,30 @@ struct StrictOptions {
   // Only between the first two devices.
   PeerFault peer_fault = PeerFault::kNone;
   bool has_memory_pools = true;
+  // Devices are peers only within an island of this many.
+  int island = INT_MAX;
+  std::vector<int> near_cores;
+};
+
+// What has been asked of the links and of the host. Kernels other than those of `pack` are not seen.
+struct Traffic {
+  // Bytes by device, over any link.
+  std::map<int, size_t> sent;
+  std::map<int, size_t> received;
+  // The part of those that went straight from one device to another.
+  size_t between_peers = 0;
+  size_t copies = 0;
+  // Rows under 4 KiB that a copy engine moved, or that a kernel moved apart on the far side of a link.
+  size_t short_rows = 0;
+  // What host threads copied.
+  size_t host_bytes = 0;
+  size_t host_rows = 0;
+  size_t host_waits = 0;
+  // How many cores the thread was allowed on, for each pinned allocation and each copy on the host.
+  std::multiset<int> cores_allowed;
+
+  size_t most_sent() const;
+  size_t total_sent() const;
 };
 
 class StrictDriver final : public Driver {
@@ -59,10 +85,13 @@ class StrictDriver final : public Driver {
   // Returns whether the failure has happened, and cancels it if not.
   bool disarm();
 
+  // Since the last time.
+  Traffic take_traffic() { return std::exchange(traffic_, {}); }
   size_t event_calls() const { return event_calls_; }
   const std::vector<Side>& prefetches() const { return prefetches_; }
   size_t peer_requests() const { return peer_requests_; }
   size_t live_streams() const;
+  size_t urgent_streams() const { return urgent_streams_; }
   size_t device_blocks() const { return blocks_.size(); }
   size_t pinned_bytes() const;
   // Blocks of any kind that were not all zeros when they were released, and pinned ones that are not now.
@@ -77,7 +106,7 @@ class StrictDriver final : public Driver {
   int device_count() override { return options_.devices; }
   DeviceProperties properties(int device) override;
   PeerAccess enable_peer_access(int device, int peer) override;
-  StreamRef create_stream(int device) override;
+  StreamRef create_stream(int device, Priority priority) override;
   void destroy(StreamRef stream) override;
   void synchronize(StreamRef stream) override;
   void check_foreign(StreamRef stream) override;
@@ -88,6 +117,7 @@ class StrictDriver final : public Driver {
   bool is_done(EventRef event) override;
   void synchronize(EventRef event) override;
   float elapsed_ms(EventRef start, EventRef end) override;
+  void signal(StreamRef stream, void (*function)()) override;
   void* allocate(StreamRef stream, size_t bytes, size_t headroom) override;
   void release(StreamRef stream, void* address) override;
   void trim(int /*device*/) override {}
@@ -98,8 +128,10 @@ class StrictDriver final : public Driver {
   void unpin(int device, void* address) override;
   void prefetch(StreamRef stream, const void* address, size_t bytes, Side side) override;
   void copy(StreamRef stream, void* to, const void* from, Rect rect) override;
+  void pack(StreamRef stream, void* to, const void* from, Rect rect) override;
+  void copy_on_host(std::byte* to, const std::byte* from, Rect rect, Caching caching) override;
   void fill(StreamRef stream, void* address, uint8_t value, size_t bytes) override;
-  void launch(StreamRef stream, std::function<void()> body) override;
+  void launch(StreamRef stream, std::function<void()> body, size_t bytes = 0) override;
   void begin_foreign_work(StreamRef stream) override { synchronize(stream); }
   void end_foreign_work() override {}
 
@@ -138,6 +170,9 @@ class StrictDriver final : public Driver {
   void run_until(size_t node);
   void map_for(int device);
   std::byte* arena(int device) const { return memory_ + device * options_.memory_bytes; }
+  // Negative for host memory.
+  int owner_of(const void* address) const;
+  void note_copy(Node& node, const void* to, const void* from, Rect rect);
   bool crosses_faulty_link(int device, const void* address) const;
   void run_without_peer_writes(int device, const std::function<void()>& body) const;
   void check_reachable(Node& node, const void* address, size_t bytes) const;
@@ -155,8 +190,10 @@ class StrictDriver final : public Driver {
   std::map<const std::byte*, size_t> pinned_;
   std::set<std::pair<int, int>> peers_;
   int mapped_for_ = -1;
+  Traffic traffic_;
   size_t event_calls_ = 0;
   size_t peer_requests_ = 0;
+  size_t urgent_streams_ = 0;
   std::vector<Side> prefetches_;
   size_t released_with_data_ = 0;
   size_t calls_to_failure_ = kNone;
