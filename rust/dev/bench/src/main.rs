@@ -80,6 +80,7 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["copy", "upload", ..] => runtime::upload(),
         ["copy", "download", ..] => runtime::download(),
         ["copy", "scatter-gather", ..] => runtime::scatter_gather(),
+        ["copy", "columns-to-rows", ..] => runtime::columns_to_rows(case().len(), case().batch),
         ["call", "alloc-free"] => runtime::allocate_and_free(),
         ["call", "small-op"] => runtime::small_operation(),
         ["prove", "groth16", "bn254", ..] => groth16::prove(&case()),

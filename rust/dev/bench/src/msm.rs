@@ -1,12 +1,14 @@
 //! The `msm/` cases, named `msm/CURVE/GROUP/SIZE[/VARIANT]`.
 
 use std::ffi::c_void;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use ark_ec::short_weierstrass::Projective;
 use ark_ec::{CurveGroup, VariableBaseMSM};
 use ark_std::rand::Rng;
 use testkit::{KnownBases, Reference, random, seeded};
-use zkstreams::{Bases, BasesOptions, CudaStreams, DeviceVec, Result, msm};
+use zkstreams::{Bases, BasesOptions, CudaStreams, DeviceVec, Priority, Result, msm};
 use zkstreams_ark::{ArkGroup, ark_points, native_elements, native_points};
 
 use crate::Case;
@@ -34,8 +36,10 @@ fn scalars_for<R: Reference>(case: &Case) -> Vec<R> {
 }
 
 pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> Result<Measurement> {
-    if case.variant == "split-in-8" {
-        return split_in_eight::<P>(case);
+    match case.variant {
+        "split-in-8" => return split_in_eight::<P>(case),
+        "urgent" => return beside_a_long_one::<P>(case),
+        _ => {}
     }
     let streams = CudaStreams::on([0])?;
     let known = KnownBases::<P>::new(&streams[0], case.len());
@@ -87,7 +91,7 @@ fn split_in_eight<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Me
     let known = KnownBases::<P>::new(&streams[0], case.len());
     let scalars = scalars_for::<P::ScalarField>(case);
     let bases = Bases::upload(&streams, &known.points)?;
-    let sharded = streams.scatter(native_elements(&scalars))?;
+    let sharded = bases.sharding()?.scatter(native_elements(&scalars))?;
     let expected = known.expected(0, &scalars);
     assert_eq!(bases.msm(&streams, &sharded)?, expected, "wrong result");
     let measurement = Measurement::of(&streams[0], || bases.msm(&streams, &sharded).map(drop))?;
@@ -96,6 +100,36 @@ fn split_in_eight<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Me
     let whole = || msm(&streams[0], &known.points, &resident);
     assert_eq!(whole()?, expected, "the baseline did other work");
     measurement.against(|| whole().map(drop))
+}
+
+/// A small MSM on an urgent stream, against one on an ordinary stream. It starts at moments that are spread over an MSM
+/// of 2^24 points, and the figure is the mean.
+fn beside_a_long_one<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
+    const LONG: usize = 1 << 24;
+    const MOMENTS: u32 = 16;
+    let streams = CudaStreams::on([0])?;
+    let known = KnownBases::<P>::new(&streams[0], LONG);
+    let scalars = random::<P::ScalarField>(1, LONG);
+    let resident = DeviceVec::from_slice(&streams[0], native_elements(&scalars))?;
+    let expected = known.expected(0, &scalars[..case.len()]);
+    let start_long = || zkstreams::BasesView::shared(&known.points).start_msm(&streams, &resident);
+    let long = Measurement::of(&streams[0], || start_long()?.wait().map(drop))?;
+    let mean_ms = |priority| -> Result<f64> {
+        let own = streams.create_with_priority(priority)?;
+        let small = || msm(&own, &known.points[..case.len()], &resident[..case.len()]);
+        let time_at = |moment| {
+            let pending = start_long()?;
+            thread::sleep(Duration::from_secs_f64(long.ms / 1e3) * moment / MOMENTS);
+            let start = Instant::now();
+            assert_eq!(small()?, expected, "wrong result");
+            let taken = start.elapsed();
+            pending.wait().map(|_| taken)
+        };
+        let _warm_up = time_at(0)?;
+        let total: Duration = (0..MOMENTS).map(time_at).sum::<Result<_>>()?;
+        Ok((total / MOMENTS).as_secs_f64() * 1e3)
+    };
+    Ok(Measurement { ms: mean_ms(Priority::High)?, ..long }.against_ms(mean_ms(Priority::Normal)?))
 }
 
 pub fn fixed_base<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {

@@ -4,9 +4,12 @@ use std::ffi::c_void;
 use std::fmt::Debug;
 use std::ptr;
 
+use rayon::prelude::*;
 use testkit::{assert_same, native, random, seeded};
 use zkstreams::bn254::Fr;
-use zkstreams::{CudaStreams, DeviceSlice, DeviceVec, ManagedVec, PinnedVec, Pod, Result, Stream, vector};
+use zkstreams::{
+    CudaStreams, DeviceSlice, DeviceVec, Major, ManagedVec, PinnedVec, Pod, Result, Split, Stream, vector,
+};
 use zkstreams_sys as sys;
 
 use crate::baseline::{Baseline, call};
@@ -86,6 +89,22 @@ pub fn scatter_gather() -> Result<Measurement> {
     against_copies(measurement, &streams[0], (&mut destination, &host), |cuda, to| {
         bare_copy(cuda, &streams[0], &mut between, &source);
         bare_copy(cuda, &streams[0], to, &between);
+    })
+}
+
+/// Shards of whole columns, each column-major, become shards of whole rows, each row-major.
+pub fn columns_to_rows(rows: usize, columns: usize) -> Result<Measurement> {
+    let streams = CudaStreams::on([0; 8])?;
+    let host = seeded(5, rows * columns, ark_std::rand::RngCore::next_u32);
+    let by_columns = streams.scatter_matrix(&host, columns, Major::Column, Split::ByColumns)?;
+    let turn = || by_columns.reshard(Major::Row, Split::ByRows);
+    let expected: Vec<_> = (0..host.len()).into_par_iter().map(|i| host[i % columns * rows + i / columns]).collect();
+    assert_same(&turn()?.shards().to_vec()?, &expected, "the rows");
+    let measurement = Measurement::of(&streams[0], || turn().and_then(|_| streams.synchronize()))?;
+    let source = DeviceVec::from_slice(&streams[0], &host)?;
+    let mut destination = DeviceVec::zeroed(&streams[0], host.len())?;
+    against_copies(measurement, &streams[0], (&mut destination, &host), |cuda, to| {
+        bare_copy(cuda, &streams[0], to, &source)
     })
 }
 

@@ -39,7 +39,7 @@ pub struct Row {
 }
 
 /// The lines of a file of `N` tab-separated columns, less its header.
-fn records<const N: usize>(path: &str) -> Outcome<Vec<[String; N]>> {
+pub fn records<const N: usize>(path: &str) -> Outcome<Vec<[String; N]>> {
     let text = fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
     let record = |line: &str| {
         let cells: Vec<_> = line.split('\t').map(String::from).collect();

@@ -1,6 +1,7 @@
 //! Writes the tables and charts of the manual from the figures in `docs/*.tsv`, so that they cannot disagree.
 
 mod figures;
+mod model;
 
 use std::error::Error;
 use std::fmt::Write;
@@ -91,7 +92,8 @@ fn projection(rows: &[Row]) -> Outcome<String> {
 }
 
 /// A line `<!-- table: PREFIX... -->` is followed by the table of those cases, `<!-- chart NAME: PREFIX... -->` by their
-/// chart, and `<!-- projection: mpi -->` by the model. A prefix that ends in `$` is a whole name.
+/// chart, and `<!-- projection: mpi -->` by that projection. A prefix that ends in `$` is a whole name. See also
+/// [`model::render`].
 fn refresh(path: &str, rows: &[Row]) -> Outcome<()> {
     let old = fs::read_to_string(path)?;
     let mut lines = old.lines().peekable();
@@ -107,6 +109,7 @@ fn refresh(path: &str, rows: &[Row]) -> Outcome<()> {
         let chosen: Vec<_> = rows.iter().filter(is_chosen).collect();
         while lines.next_if(|line| line.starts_with('|')).is_some() {}
         match kind.strip_prefix("chart ") {
+            None if kind.starts_with("model") => page += &model::render(kind, prefixes)?,
             Some(name) => fs::write(format!("docs/{name}"), chart(&chosen)?)?,
             None if kind == "projection" => page += &projection(rows)?,
             None => page += &table(&chosen)?,
@@ -117,5 +120,7 @@ fn refresh(path: &str, rows: &[Row]) -> Outcome<()> {
 
 fn main() -> Outcome<()> {
     let rows = figures::read()?;
-    ["README.md", "docs/performance.md", "docs/mpi.md"].iter().try_for_each(|path| refresh(path, &rows))
+    ["README.md", "docs/performance.md", "docs/mpi.md", "docs/several-gpus.md"]
+        .iter()
+        .try_for_each(|path| refresh(path, &rows))
 }
