@@ -5,7 +5,6 @@ TOOLS := $(shell scripts/tools-dir)
 PREFIX := $(CURDIR)/build/prefix
 CARGO_FLAGS := --release --locked --features zkstreams/shared
 BIN := target/release
-OUT ?= build/bench.tsv
 FUZZ_SECONDS ?= 60
 
 # The native library is built once, and every crate links that one.
@@ -17,13 +16,13 @@ export NVCC = $(shell CUDACXX='$(CUDACXX)' scripts/find-nvcc 2>/dev/null)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo test sanitize fuzz mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo doctor model test sanitize fuzz mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 # Only its one curve is built, and kernels only for a GPU that is there.
-demo: GPUS = $(shell scripts/cuda-archs native)
-demo:
+demo doctor: GPUS = $(shell scripts/cuda-archs native)
+demo doctor:
 	scripts/setup $(if $(GPUS),build,host)
-	env -u ZKSTREAMS_LIB_DIR cargo run --release --locked -p zkstreams-demo $(if $(GPUS),--features zkstreams/cuda)
+	env -u ZKSTREAMS_LIB_DIR cargo run --release --locked -p zkstreams-$@ $(if $(GPUS),--features zkstreams/cuda)
 
 test: test-programs
 	scripts/setup circom go
@@ -83,13 +82,24 @@ vectors: programs
 	@$(BIN)/zkstreams-vectors '$(DIR)'
 
 bench: programs baselines
-	$(BIN)/zkstreams-bench '$(OUT)' $(CASES)
+	$(BIN)/zkstreams-bench '$(or $(OUT),build/bench.tsv)' $(CASES)
+
+# It runs no kernel, so it needs no optimisation and no CUDA.
+model:
+	scripts/setup host
+	cmake -S . -B build/model --log-level=WARNING -DZKSTREAMS_MODEL=ON -DZKSTREAMS_CUDA=OFF -DZKSTREAMS_ALL=OFF \
+	  -DZKSTREAMS_BN254=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_RULE_MESSAGES=OFF >/dev/null
+	cmake --build build/model --target zks_model --parallel $$(nproc)
+	build/model/tests/model/zks_model '$(or $(OUT),docs/model.tsv)' docs/kernel-times.tsv docs/h100.tsv
 
 report: programs
 	$(BIN)/zkstreams-report
 
 gpu-bundle: export ZKSTREAMS_CUDA_ARCHS ?= 90
 gpu-bundle: test-programs baselines
+	scripts/setup mpi
+	cmake --build build/native --target zks_model
+	cargo build $(CARGO_FLAGS) -p zkstreams -p zkstreams-mpi --example check
 	scripts/gpu-bundle $(CARGO_FLAGS)
 
 # The architectures are remembered, so that changing between targets does not compile the kernels again.
