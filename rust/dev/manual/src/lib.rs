@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../../../README.md")]
 #[doc = include_str!("../../../../docs/streams-and-memory.md")]
+#[doc = include_str!("../../../../docs/several-gpus.md")]
 #[doc = include_str!("../../../../docs/types.md")]
 #[doc = include_str!("../../../../docs/encodings.md")]
 #[doc = include_str!("../../../../docs/msm.md")]
