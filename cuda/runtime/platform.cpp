@@ -46,6 +46,7 @@ Staging& Platform::staging(Device& device) {
 std::vector<Device*> Platform::devices() {
   const std::lock_guard lock(mutex_);
   std::vector<Device*> all;
+  all.reserve(devices_.size());
   for (const auto& [ordinal, device] : devices_) all.push_back(device.get());
   return all;
 }
