@@ -138,16 +138,21 @@ TEST(Overlap, DevicesWaitForEachOtherOnlyWhereDataMoves) {
   }
 }
 
-// Whether a kernel that `enqueue` adds and a later copy are free to run at the same time. The work stays
+// Where several threads enqueue, the copy that runs beside a kernel may have been added before it.
+enum class Copies { kLater, kAny };
+
+// Whether a kernel that `enqueue` adds and one of its copies are free to run at the same time. The work stays
 // queued, since pinned memory needs no waiting.
-bool overlaps_a_transfer(Strict& strict, const std::function<void()>& enqueue) {
+bool overlaps_a_transfer(Strict& strict, Copies copies, const std::function<void()>& enqueue) {
   const auto& graph = strict.driver().graph();
   const size_t first = graph.size();
   enqueue();
   EXPECT_FALSE(graph[first].done);
   for (size_t kernel = first; kernel < graph.size(); ++kernel) {
-    for (size_t copy = kernel; copy < graph.size() && graph[kernel].work == Work::kKernel; ++copy) {
-      if (graph[copy].work == Work::kCopy && !strict.driver().is_ordered(kernel, copy)) return true;
+    if (graph[kernel].work != Work::kKernel) continue;
+    for (size_t copy = copies == Copies::kLater ? kernel : first; copy < graph.size(); ++copy) {
+      const auto [earlier, later] = std::minmax(kernel, copy);
+      if (graph[copy].work == Work::kCopy && !strict.driver().is_ordered(earlier, later)) return true;
     }
   }
   return false;
@@ -158,18 +163,20 @@ TEST(Overlap, HostDataMovesBehindTheArithmetic) {
   const CudaStreams set = strict.streams({0});
   const Span zeros(Allocation::allocate(*set[0], MemoryKind::kPinned, 64 << 20));
   const Span scalars = zeros.slice(0, 32 << 20);
-  EXPECT_TRUE(overlaps_a_transfer(
-      strict, [&] { PendingMsm(set, {.group = kBn254G1, .points = zeros, .scalars = {&scalars, 1}}); }));
+  EXPECT_TRUE(overlaps_a_transfer(strict, Copies::kLater, [&] {
+    PendingMsm(set, {.group = kBn254G1, .points = zeros, .scalars = {&scalars, 1}});
+  }));
   const NttPlan plan{Domain::standard(kBabyBear, 1), {Order::kNatural, Order::kBitReversed}, {.columns = 8 << 20}};
   const auto in_place = [&] { transform(set, plan, Direction::kForward, zeros, zeros); };
   set[0]->device().trim();
   twiddles_for(*set[0], plan.domain, Direction::kForward, Network::kCooleyTukey);
-  EXPECT_TRUE(overlaps_a_transfer(strict, in_place));
+  EXPECT_TRUE(overlaps_a_transfer(strict, Copies::kAny, in_place));
   set[0]->synchronize();
   NttPlan by_rows = plan;
   by_rows.layout.major = Major::kRow;
   const Span matrix(Allocation::allocate(*set[0], MemoryKind::kPinned, zeros.size()));
-  EXPECT_TRUE(overlaps_a_transfer(strict, [&] { transform(set, by_rows, Direction::kForward, matrix, matrix); }));
+  EXPECT_TRUE(
+      overlaps_a_transfer(strict, Copies::kAny, [&] { transform(set, by_rows, Direction::kForward, matrix, matrix); }));
 }
 
 TEST(Overlap, TheScalarsOfAPendingMsmGoUpBehindTheOneBefore) {
@@ -180,7 +187,7 @@ TEST(Overlap, TheScalarsOfAPendingMsmGoUpBehindTheOneBefore) {
   fill(*set[0], points, 0);
   set[0]->synchronize();
   const Span scalars(Allocation::allocate(*set[0], MemoryKind::kPinned, 32 * kLength));
-  EXPECT_TRUE(overlaps_a_transfer(strict, [&] {
+  EXPECT_TRUE(overlaps_a_transfer(strict, Copies::kLater, [&] {
     for (int i = 0; i < 2; ++i) PendingMsm(set, {.group = kBn254G1, .points = points, .scalars = {&scalars, 1}});
   }));
 }
