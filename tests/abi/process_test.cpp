@@ -8,6 +8,14 @@
 #include "support/rig.hpp"
 #include "zkstreams.h"
 
+namespace {
+bool is_forked_child = false;
+}
+
+// A forked child lacks the other threads, so LeakSanitizer would take whatever only their stacks point to for lost.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer looks for this name.
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return is_forked_child ? 1 : 0; }
+
 namespace zks::test {
 namespace {
 
@@ -79,6 +87,7 @@ TEST_P(Process, AForkedChildIsToldToRestartAndTheParentGoesOn) {
     busy.start(GetParam(), ZKS_KIND_DEVICE);
     const pid_t child = fork();
     if (child == 0) {
+      is_forked_child = true;
       zks_element element;
       require(zks_fill(busy.stream, busy.span, 0) == ZKS_MUST_RESTART);
       require(std::string(zks_last_error()).find("forked") != std::string::npos);
