@@ -21,6 +21,8 @@ namespace {
 constexpr size_t kCollectiveBytes = 256 << 20;
 constexpr int kGpuCounts[] = {1, 2, 4, 8};
 constexpr double kTolerance = 0.15;
+// In bytes a second. So slow that an upload's time is inversely proportional to it.
+constexpr double kSlowStagingRate = 1e8;
 
 using Cases = std::vector<std::pair<std::string, Workload>>;
 
@@ -44,7 +46,6 @@ Cases measured_cases() {
           {"msm/bn254/g1/2^24/host-both", msm_of(24, Inputs::kBothOnHost)},
           {"ntt/bn254/2^26", resident_ntt_of(26)},
           {"ntt/bn254/2^24/host", host_ntt_of(24)},
-          {"copy/upload/1GiB", upload_of(1 << 30)},
           {"copy/download/1GiB", download_of(1 << 30)}};
 }
 
@@ -104,9 +105,13 @@ bool project(const std::string& out_path, const std::string& times_path, const s
   const KernelTimes times = KernelTimes::read(times_path);
   // Nothing touches it, so it takes no memory.
   const auto noise = std::make_unique_for_overwrite<std::byte[]>(kNoiseBytes);
+  double staging_rate = kSlowStagingRate;
   const auto time = [&](const Workload& workload, Links links, int gpus) {
-    return run(std::make_unique<TimingDriver>(links), times, workload, gpus, Span::pageable(noise.get(), kNoiseBytes));
+    return run(std::make_unique<TimingDriver>(links, staging_rate), times, workload, gpus,
+               Span::pageable(noise.get(), kNoiseBytes));
   };
+  // Hosts of one type differ by 40% in this rate, so it is fitted to the one that was measured.
+  staging_rate *= time(upload_of(1 << 30), kNvlink, 1).ms / measured_ms(measured_path, "copy/upload/1GiB");
   std::ostringstream table;
   table.precision(4);
   table << "case\tms\tbaseline_ms\tpeak_bytes\n";

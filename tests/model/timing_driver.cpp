@@ -11,7 +11,8 @@ namespace {
 constexpr double kCallSeconds = 3.5e-6;
 // In bytes a second. An H100 reads and writes 3,019 GB/s in all.
 constexpr double kDeviceCopyRate = 3019e9 / 2;
-constexpr double kCoreCopyRate = 5.5e9;
+// Of one core, out of a slot and past the cache.
+constexpr double kDrainRate = 5.5e9;
 
 // Device memory is never touched, so each GPU has a range of addresses above those that a process can have.
 constexpr uint32_t kLogRange = 57;
@@ -51,8 +52,8 @@ void TimingDriver::copy(StreamRef stream, void* to, const void* from, Rect rect)
   occupy(stream, bytes / links_.to_peers, {&sender->to_peers, &receiver->from_peers});
 }
 
-void TimingDriver::copy_on_host(std::byte* /*to*/, const std::byte* /*from*/, Rect rect, Caching /*caching*/) {
-  host_now() += static_cast<double>(rect.bytes()) / kCoreCopyRate;
+void TimingDriver::copy_on_host(std::byte* /*to*/, const std::byte* /*from*/, Rect rect, Caching caching) {
+  host_now() += static_cast<double>(rect.bytes()) / (caching == Caching::kBypass ? kDrainRate : staging_rate_);
 }
 
 void TimingDriver::launch(StreamRef stream, std::function<void()> body, size_t bytes) {

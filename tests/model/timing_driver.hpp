@@ -28,7 +28,8 @@ class TimingDriver final : public Driver {
  public:
   static constexpr int kDevices = 8;
 
-  explicit TimingDriver(Links links) : links_(links) {}
+  // One core fills staging slots at `staging_rate` bytes a second.
+  TimingDriver(Links links, double staging_rate) : links_(links), staging_rate_(staging_rate) {}
 
   // Until then launches take no time, so those that only prepare a case need no record.
   void start_timing(const KernelTimes& times) { times_ = &times; }
@@ -102,6 +103,7 @@ class TimingDriver final : public Driver {
   Gpu* owner_of(const void* address);
 
   Links links_;
+  double staging_rate_;
   const KernelTimes* times_ = nullptr;
   std::array<Gpu, kDevices> gpus_;
   std::deque<double> ends_;
