@@ -1,5 +1,8 @@
 // A late event would serialise the devices and still give right answers, so these tests look at the dependency graph.
+#include <future>
+
 #include "distribute/indexed.hpp"
+#include "driver/threads.hpp"
 #include "ops/msm/msm.hpp"
 #include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
@@ -138,45 +141,61 @@ TEST(Overlap, DevicesWaitForEachOtherOnlyWhereDataMoves) {
   }
 }
 
-// Where several threads enqueue, the copy that runs beside a kernel may have been added before it.
-enum class Copies { kLater, kAny };
-
-// Whether a kernel that `enqueue` adds and one of its copies are free to run at the same time. The work stays
+// Whether a kernel that `enqueue` adds and a later copy are free to run at the same time. The work stays
 // queued, since pinned memory needs no waiting.
-bool overlaps_a_transfer(Strict& strict, Copies copies, const std::function<void()>& enqueue) {
+bool overlaps_a_transfer(Strict& strict, const std::function<void()>& enqueue) {
   const auto& graph = strict.driver().graph();
   const size_t first = graph.size();
   enqueue();
   EXPECT_FALSE(graph[first].done);
   for (size_t kernel = first; kernel < graph.size(); ++kernel) {
-    if (graph[kernel].work != Work::kKernel) continue;
-    for (size_t copy = copies == Copies::kLater ? kernel : first; copy < graph.size(); ++copy) {
-      const auto [earlier, later] = std::minmax(kernel, copy);
-      if (graph[copy].work == Work::kCopy && !strict.driver().is_ordered(earlier, later)) return true;
+    for (size_t copy = kernel; copy < graph.size() && graph[kernel].work == Work::kKernel; ++copy) {
+      if (graph[copy].work == Work::kCopy && !strict.driver().is_ordered(kernel, copy)) return true;
     }
   }
   return false;
 }
 
-TEST(Overlap, HostDataMovesBehindTheArithmetic) {
+// Two threads that enqueue on one stream at the same instant share a mark, and the graph would depend on their timing.
+// So the pool's only thread is kept busy, which leaves all enqueueing to the caller.
+class OverlapFromOneThread : public testing::Test {
+ protected:
+  OverlapFromOneThread() {
+    cap_host_threads(1);
+    const auto started = std::make_shared<std::promise<void>>();
+    const bool taken = run_in_background([started, ended = ended_.get_future().share()] {
+      started->set_value();
+      ended.wait();
+    });
+    if (taken) started->get_future().wait();
+  }
+
+  ~OverlapFromOneThread() override {
+    ended_.set_value();
+    cap_host_threads(0);
+  }
+
+ private:
+  std::promise<void> ended_;
+};
+
+TEST_F(OverlapFromOneThread, HostDataMovesBehindTheArithmetic) {
   Strict strict;
   const CudaStreams set = strict.streams({0});
   const Span zeros(Allocation::allocate(*set[0], MemoryKind::kPinned, 64 << 20));
   const Span scalars = zeros.slice(0, 32 << 20);
-  EXPECT_TRUE(overlaps_a_transfer(strict, Copies::kLater, [&] {
-    PendingMsm(set, {.group = kBn254G1, .points = zeros, .scalars = {&scalars, 1}});
-  }));
+  EXPECT_TRUE(overlaps_a_transfer(
+      strict, [&] { PendingMsm(set, {.group = kBn254G1, .points = zeros, .scalars = {&scalars, 1}}); }));
   const NttPlan plan{Domain::standard(kBabyBear, 1), {Order::kNatural, Order::kBitReversed}, {.columns = 8 << 20}};
   const auto in_place = [&] { transform(set, plan, Direction::kForward, zeros, zeros); };
   set[0]->device().trim();
   twiddles_for(*set[0], plan.domain, Direction::kForward, Network::kCooleyTukey);
-  EXPECT_TRUE(overlaps_a_transfer(strict, Copies::kAny, in_place));
+  EXPECT_TRUE(overlaps_a_transfer(strict, in_place));
   set[0]->synchronize();
   NttPlan by_rows = plan;
   by_rows.layout.major = Major::kRow;
   const Span matrix(Allocation::allocate(*set[0], MemoryKind::kPinned, zeros.size()));
-  EXPECT_TRUE(
-      overlaps_a_transfer(strict, Copies::kAny, [&] { transform(set, by_rows, Direction::kForward, matrix, matrix); }));
+  EXPECT_TRUE(overlaps_a_transfer(strict, [&] { transform(set, by_rows, Direction::kForward, matrix, matrix); }));
 }
 
 TEST(Overlap, TheScalarsOfAPendingMsmGoUpBehindTheOneBefore) {
@@ -187,7 +206,7 @@ TEST(Overlap, TheScalarsOfAPendingMsmGoUpBehindTheOneBefore) {
   fill(*set[0], points, 0);
   set[0]->synchronize();
   const Span scalars(Allocation::allocate(*set[0], MemoryKind::kPinned, 32 * kLength));
-  EXPECT_TRUE(overlaps_a_transfer(strict, Copies::kLater, [&] {
+  EXPECT_TRUE(overlaps_a_transfer(strict, [&] {
     for (int i = 0; i < 2; ++i) PendingMsm(set, {.group = kBn254G1, .points = points, .scalars = {&scalars, 1}});
   }));
 }
