@@ -4,6 +4,8 @@
 #include "support/rig.hpp"
 #include "test_lists.hpp"
 
+namespace {
+
 // As a later release might have it.
 struct GrownOptions {
   size_t struct_size;
@@ -11,6 +13,8 @@ struct GrownOptions {
   uint32_t reserved;
   uint64_t added;
 };
+
+}  // namespace
 
 template <>
 inline constexpr size_t zks::ffi::kFirstSize<GrownOptions> = offsetof(GrownOptions, added);

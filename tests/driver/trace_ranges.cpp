@@ -13,7 +13,7 @@ int push(const char* name) {
 }
 
 int pop() {
-  if (trace != nullptr) *trace += ")";
+  if (trace != nullptr) *trace += ')';
   return 0;
 }
 
