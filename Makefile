@@ -99,7 +99,7 @@ gpu-bundle: export ZKSTREAMS_CUDA_ARCHS ?= 90
 gpu-bundle: test-programs baselines
 	scripts/setup mpi
 	cmake --build build/native --target zks_model
-	cargo build $(CARGO_FLAGS) -p zkstreams -p zkstreams-mpi --example check
+	cargo build $(CARGO_FLAGS) -p zkstreams-mpi --example check
 	scripts/gpu-bundle $(CARGO_FLAGS)
 
 # The architectures are remembered, so that changing between targets does not compile the kernels again.
