@@ -71,6 +71,8 @@ TEST(StrictNotify, ALostDeviceStillCallsBack) {
   strict.driver().fail_after(4, Status::kMustRestart);
   notified(download).get();
   EXPECT_TRUE(fails([&] { download.is_done(); }, Status::kMustRestart));
+  // Unlike the library's drivers, this one ends. Once a later callback has come, the first has let go of its events.
+  notified(PendingDownload({})).get();
 }
 
 TEST(Priorities, PassToCompanionsAndToStreamsMadeAlike) {
