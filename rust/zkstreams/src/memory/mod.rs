@@ -2,6 +2,7 @@
 //! `Vec`.
 
 mod operand;
+mod resident;
 mod segment;
 mod shared;
 mod slice;
@@ -10,6 +11,8 @@ mod wiping;
 
 pub(crate) use operand::raw_spans;
 pub use operand::{Destination, Source};
+pub(crate) use operand::{RawSpan, raw_spans};
+pub use resident::{Resident, ResidentMut};
 pub use segment::{GlobalPointer, Segment, SegmentPart};
 pub use shared::{ManagedVec, PinnedVec};
 pub use slice::{DeviceSlice, Reach};
