@@ -36,6 +36,11 @@ endfunction()
 # The slowest to compile come first, so that they do not end a build alone.
 add_operation(TABLE MsmTable HOST ops/msm/typed.hpp KERNELS ops/msm/instances.cuh FOR ${groups})
 add_operation(TABLE NttTable HOST ops/ntt/typed.hpp KERNELS ops/ntt/instances.cuh FOR ${transform_fields})
+if(ZKSTREAMS_POLYNOMIALS)
+  set(polynomial_fields ${fields})
+endif()
+add_operation(TABLE PolynomialTable HOST ops/polynomial/typed.hpp KERNELS ops/polynomial/instances.cuh
+  FOR ${polynomial_fields})
 add_operation(TABLE VecTable HOST ops/vec/typed.hpp KERNELS ops/vec/instances.cuh FOR ${fields})
 if(ZKSTREAMS_ENCODINGS)
   set(encoded_groups ${groups})

@@ -20,6 +20,20 @@ inline constexpr size_t kFirstSize<zks_memory_usage> = 32;
 template <>
 inline constexpr size_t kFirstSize<zks_ntt_plan> = 120;
 template <>
+inline constexpr size_t kFirstSize<zks_poly_scan_request> = 104;
+template <>
+inline constexpr size_t kFirstSize<zks_poly_evaluation> = 96;
+template <>
+inline constexpr size_t kFirstSize<zks_poly_combination> = 88;
+template <>
+inline constexpr size_t kFirstSize<zks_poly_linear_division> = 104;
+template <>
+inline constexpr size_t kFirstSize<zks_poly_vanishing_division> = 96;
+template <>
+inline constexpr size_t kFirstSize<zks_poly_sort_request> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_poly_count_request> = 88;
+template <>
 inline constexpr size_t kFirstSize<zks_bases_options> = 40;
 template <>
 inline constexpr size_t kFirstSize<zks_msm_request> = 104;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "launch/view.hpp"
 #include "runtime/memory/operation.hpp"
@@ -44,7 +45,7 @@ class Op {
   // For several kernels as one operation. body(Launch) may run later, so it captures by value, and no Span.
   template <class Body>
   void run(Body body) {
-    ordered(stream_, std::span(accesses_).first(count_), length_, [&] {
+    ordered(stream_, accesses(), length_, [&] {
       auto launch = [body = std::move(body), on = stream_.launch_info()] { body(on); };
       stream_.driver().launch(stream_.ref(), std::move(launch), bytes_);
     });
@@ -54,14 +55,20 @@ class Op {
   std::byte* declare(const Span& span, Mode mode) {
     if (span.empty()) return nullptr;
     if (span.is_pageable()) fail(Status::kInternal, "a kernel was given ordinary host memory");
-    accesses_.at(count_++) = {span, mode};
+    if (count_ == few_.size()) many_.assign(few_.begin(), few_.end());
+    (count_ < few_.size() ? few_[count_] : many_.emplace_back()) = {span, mode};
+    ++count_;
     bytes_ += span.size();
     return span.address();
   }
 
+  std::span<const Access> accesses() const { return {many_.empty() ? few_.data() : many_.data(), count_}; }
+
   Stream& stream_;
   Length length_;
-  std::array<Access, 6> accesses_;
+  // Most launches need no allocation for their list.
+  std::array<Access, 6> few_;
+  std::vector<Access> many_;
   size_t count_ = 0;
   size_t bytes_ = 0;
 };

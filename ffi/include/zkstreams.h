@@ -753,6 +753,171 @@ ZKS_API zks_status zks_matrix_ntt(const zks_ntt_plan* plan, zks_direction direct
 ZKS_API zks_status zks_matrix_lde(const zks_ntt_plan* plan, uint32_t log_blowup, zks_order input_order,
                                   const zks_matrix* output, const zks_matrix* input);
 
+/* ---- Scans, openings and sorting. Without ZKSTREAMS_POLYNOMIALS in the build, ZKS_UNSUPPORTED. ----
+ *
+ * A zks_spans here is one vector in consecutive parts of library memory, each worked on by its home stream, or
+ * by that of a neighbouring column on its device. A zks_span is a few elements in any memory. Only a result in ordinary
+ * host memory makes a call wait. What a call writes must not overlap its other operands, and no vector or column may be
+ * empty. Coefficients come lowest first.
+ *
+ * `column_field` is that of the columns which a call reads: `field`, or the one that it extends. A `domain` says that
+ * they hold values at its points, in its evaluation order. Its field is one of those two, and its layout is not used.
+ */
+
+typedef uint32_t zks_poly_split;
+enum {
+  /* Each part has the next rows of all columns. */
+  ZKS_POLY_SPLIT_BY_ROWS = 0,
+  /* Each part has the next whole columns. */
+  ZKS_POLY_SPLIT_BY_COLUMNS = 1
+};
+
+/* A vector is a matrix of width 1. */
+typedef struct zks_poly_matrix {
+  zks_spans parts;
+  size_t width;
+  /* Only this many of the first rows count, and the others are not touched. Zero means all. */
+  size_t height;
+  /* The layout within each part. */
+  zks_major major;
+  zks_poly_split split;
+} zks_poly_matrix;
+
+/* The columns of all the matrices, in order. */
+typedef struct zks_poly_columns {
+  const zks_poly_matrix* matrices;
+  size_t count;
+} zks_poly_columns;
+
+typedef uint32_t zks_poly_scan_op;
+enum { ZKS_POLY_SUMS = 0, ZKS_POLY_PRODUCTS = 1 };
+
+/* Whether a row's prefix has that row. */
+typedef uint32_t zks_poly_prefix;
+enum { ZKS_POLY_INCLUSIVE = 0, ZKS_POLY_EXCLUSIVE = 1 };
+
+/* The sums or products of the prefixes of each column. */
+typedef struct zks_poly_scan_request {
+  size_t struct_size;
+  zks_field field;
+  zks_poly_scan_op op;
+  zks_poly_prefix prefix;
+  uint32_t reserved;
+  zks_poly_columns output;
+  /* Empty, or for each column its start joined with all its rows. */
+  zks_span totals;
+  /* With the output's shapes and parts, on its devices. No matrices to work in place. */
+  zks_poly_columns input;
+  /* For each column, what comes before its first row. Empty for zeros in sums and ones in products. */
+  zks_span starts;
+} zks_poly_scan_request;
+
+ZKS_API zks_status zks_poly_scan(const zks_poly_scan_request* request);
+
+/* values[p * width + c] is the value of column c at point p. */
+typedef struct zks_poly_evaluation {
+  size_t struct_size;
+  zks_field field;
+  zks_field column_field;
+  zks_span values;
+  zks_poly_columns columns;
+  zks_span points;
+  /* Null for coefficients. A point may be one of the domain's. */
+  const zks_ntt_plan* domain;
+  uint64_t reserved;
+} zks_poly_evaluation;
+
+ZKS_API zks_status zks_poly_evaluate(const zks_poly_evaluation* request);
+
+typedef uint32_t zks_poly_weighting;
+enum {
+  /* `weights` has an element for each column. */
+  ZKS_POLY_EACH_WEIGHT = 0,
+  /* It has one element, whose power c is the weight of column c. */
+  ZKS_POLY_POWERS = 1
+};
+
+typedef uint32_t zks_poly_update;
+enum { ZKS_POLY_OVERWRITE = 0, ZKS_POLY_ADD = 1 };
+
+/* The sum of the columns times their weights. They may lie on any devices, and shorter ones end in zeros. */
+typedef struct zks_poly_combination {
+  size_t struct_size;
+  zks_field field;
+  zks_field column_field;
+  zks_poly_weighting weighting;
+  zks_poly_update update;
+  zks_spans output;
+  zks_poly_columns columns;
+  zks_span weights;
+  uint64_t reserved;
+} zks_poly_combination;
+
+ZKS_API zks_status zks_poly_combine(const zks_poly_combination* request);
+
+/* Divides coefficients by x - point. A quotient is as long as its dividend, so it ends in a zero. */
+typedef struct zks_poly_linear_division {
+  size_t struct_size;
+  zks_field field;
+  zks_field column_field;
+  zks_poly_columns quotients;
+  /* Empty, or for each column its value at the point. */
+  zks_span remainders;
+  /* With the quotients' shapes and parts, on their devices. No matrices to work in place. */
+  zks_poly_columns dividends;
+  /* One for all columns, or one for each. */
+  zks_span points;
+  uint64_t reserved;
+} zks_poly_linear_division;
+
+ZKS_API zks_status zks_poly_divide_by_linear(const zks_poly_linear_division* request);
+
+/* Divides by x^degree - constant, in place. The degree is from 1 to the height of the columns. */
+typedef struct zks_poly_vanishing_division {
+  size_t struct_size;
+  zks_field field;
+  uint32_t reserved;
+  zks_poly_columns columns;
+  /* Empty, or without a domain `degree` coefficients for each column. */
+  zks_span remainders;
+  size_t degree;
+  /* One element in ordinary host memory. */
+  zks_span constant;
+  /* Null for coefficients. Otherwise the degree is a power of two, and the divisor is zero at none of the points. */
+  const zks_ntt_plan* domain;
+} zks_poly_vanishing_division;
+
+ZKS_API zks_status zks_poly_divide_by_vanishing(const zks_poly_vanishing_division* request);
+
+/* Sorts by value, the least first. In an extension, the last coefficient counts most. */
+typedef struct zks_poly_sort_request {
+  size_t struct_size;
+  zks_field field;
+  uint32_t reserved;
+  zks_spans output;
+  /* No parts, or elements: the length of each run of equal values where it starts, and zeros elsewhere. */
+  zks_spans multiplicities;
+  /* No parts to work in place. */
+  zks_spans input;
+} zks_poly_sort_request;
+
+ZKS_API zks_status zks_poly_sort(const zks_poly_sort_request* request);
+
+/* Counts, as elements of the field, how often each row of a table is among the values. */
+typedef struct zks_poly_count_request {
+  size_t struct_size;
+  zks_field field;
+  uint32_t reserved;
+  /* As long as the table. Of equal rows, the first gets the count and the others zero. */
+  zks_spans multiplicities;
+  /* Empty, or one element for the number of values that the table lacks. */
+  zks_span missing;
+  zks_spans table;
+  zks_poly_columns values;
+} zks_poly_count_request;
+
+ZKS_API zks_status zks_poly_count(const zks_poly_count_request* request);
+
 /* ---- MSM ---- */
 
 typedef uint32_t zks_placement;

@@ -36,7 +36,7 @@ class Caller {
     constexpr void (Caller::* kTopics[])() = {
         &Caller::streams,     &Caller::buffers,    &Caller::events,       &Caller::memory,  &Caller::segments,
         &Caller::collectives, &Caller::own_work,   &Caller::numbers,      &Caller::vectors, &Caller::transforms,
-        &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services};
+        &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services, &Caller::polynomials};
     while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
     clean_up();
     require(bytes_held() == baseline_, "memory leaked");
@@ -326,6 +326,93 @@ class Caller {
          [&] {
            CALL(zks_ntt_step, a_.stream(), plan(), a_.one_of(2), a_.one_of(2), a_.below(8) / 7,
                 a_.below(4) != 0 ? 1 : a_.number(), a_.below(2) * a_.below(5), a_.library_span(), a_.library_span());
+         }});
+  }
+
+  // Usually one column, so that the lengths of the other arguments tend to fit.
+  zks_poly_columns columns() {
+    const size_t count = 1 + a_.below(8) / 7;
+    const auto matrix = [&] {
+      return zks_poly_matrix{.parts = parts(),
+                             .width = a_.below(4) != 0 ? 1 : a_.number(),
+                             .height = a_.below(8) != 0 ? 0 : a_.number(),
+                             .major = a_.one_of(2),
+                             .split = a_.one_of(2)};
+    };
+    return {a_.list<zks_poly_matrix>(count, matrix), count};
+  }
+
+  zks_spans parts() {
+    if (a_.below(4) == 0) return a_.spans();
+    return {a_.list<zks_span>(1, [&] { return a_.library_span(); }), 1};
+  }
+
+  void polynomials() {
+    const zks_field field = a_.field();
+    const auto column_field = [&] { return a_.below(8) != 0 ? field : a_.field(); };
+    const auto few = [&] { return a_.below(8) != 0 ? zks_span{a_.host(), 32, ZKS_MEMORY_HOST} : a_.span(); };
+    const auto few_or_none = [&] { return a_.below(2) == 0 ? few() : zks_span{}; };
+    const auto columns_or_none = [&] { return a_.below(2) == 0 ? columns() : zks_poly_columns{}; };
+    const auto parts_or_none = [&] { return a_.below(2) == 0 ? parts() : zks_spans{}; };
+    // A null domain is valid, so these are never null.
+    zks_ntt_plan coset{.struct_size = sizeof(coset)};
+    require(zks_ntt_plan_init(ZKS_FIELD_BN254, a_.below(4) != 0 ? 5 : a_.below(7), &coset) == ZKS_OK, "no plan");
+    coset.shift = {{a_.number()}};
+    coset.evaluation_order = a_.below(3);
+    const zks_ntt_plan* domain = a_.below(2) == 0 ? &coset : nullptr;
+    any({[&] {
+           CALL(zks_poly_scan, a_.sized(zks_poly_scan_request{.field = field,
+                                                              .op = a_.one_of(2),
+                                                              .prefix = a_.one_of(2),
+                                                              .output = columns(),
+                                                              .totals = few_or_none(),
+                                                              .input = columns_or_none(),
+                                                              .starts = few_or_none()}));
+         },
+         [&] {
+           CALL(zks_poly_evaluate, a_.sized(zks_poly_evaluation{.field = field,
+                                                                .column_field = column_field(),
+                                                                .values = few(),
+                                                                .columns = columns(),
+                                                                .points = few(),
+                                                                .domain = domain}));
+         },
+         [&] {
+           CALL(zks_poly_combine, a_.sized(zks_poly_combination{.field = field,
+                                                                .column_field = column_field(),
+                                                                .weighting = a_.one_of(2),
+                                                                .update = a_.one_of(2),
+                                                                .output = parts(),
+                                                                .columns = columns(),
+                                                                .weights = few()}));
+         },
+         [&] {
+           CALL(zks_poly_divide_by_linear, a_.sized(zks_poly_linear_division{.field = field,
+                                                                             .column_field = column_field(),
+                                                                             .quotients = columns(),
+                                                                             .remainders = few_or_none(),
+                                                                             .dividends = columns_or_none(),
+                                                                             .points = few()}));
+         },
+         [&] {
+           CALL(zks_poly_divide_by_vanishing, a_.sized(zks_poly_vanishing_division{.field = field,
+                                                                                   .columns = columns(),
+                                                                                   .remainders = few_or_none(),
+                                                                                   .degree = a_.number(),
+                                                                                   .constant = few(),
+                                                                                   .domain = domain}));
+         },
+         [&] {
+           CALL(zks_poly_sort,
+                a_.sized(zks_poly_sort_request{
+                    .field = field, .output = parts(), .multiplicities = parts_or_none(), .input = parts_or_none()}));
+         },
+         [&] {
+           CALL(zks_poly_count, a_.sized(zks_poly_count_request{.field = field,
+                                                                .multiplicities = parts(),
+                                                                .missing = few_or_none(),
+                                                                .table = parts(),
+                                                                .values = columns()}));
          }});
   }
 

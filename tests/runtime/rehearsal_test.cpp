@@ -3,8 +3,10 @@
 #include "ops/msm/points.hpp"
 #include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
+#include "ops/polynomial/polynomial.hpp"
 #include "ops/vec/reduce.hpp"
 #include "ops/vec/sharded.hpp"
+#include "ops/vec/vec.hpp"
 #include "runtime/memory/tables.hpp"
 #include "runtime/transfer/segment.hpp"
 #include "support/rig.hpp"
@@ -127,6 +129,42 @@ TEST_P(Rehearsals, PredictThePeakOfWorkOnShardedData) {
       operation(set, x);
     });
   }
+}
+
+TEST_P(Rehearsals, PredictScansOpeningsAndSortsThatAlsoReadRealMemory) {
+  using namespace poly;
+  constexpr size_t kRows = 1 << 10;
+  const CudaStreams set = streams(3);
+  const Data point = random_elements(kBabyBear, 1, 1);
+  const Data data = random_elements(kBabyBear, 2, kRows);
+  const Span real = upload(*set[1], data);
+  const Data values(3 * 4);
+  const Coset coset{Domain::standard(kBabyBear, 10)};
+  // The first two columns are the call's own, and the third is real.
+  const std::function<void(Matrices)> calls[] = {
+      [&](Matrices all) { scan({.field = kBabyBear, .output = all.first(2), .totals = host(values).from(4)}); },
+      [&](Matrices all) { evaluate_columns({kBabyBear, kBabyBear, host(values), all, host(point)}); },
+      [&](Matrices all) { evaluate_columns({kBabyBear, kBabyBear, host(values), all, host(point), coset}); },
+      [&](Matrices all) {
+        combine_columns({kBabyBear, kBabyBear, all[0].parts, all.last(2), host(point), Weighting::kPowers});
+      },
+      [&](Matrices all) { divide_columns_by_linear({kBabyBear, kBabyBear, all.first(2), {}, {}, real.slice(0, 8)}); },
+      [&](Matrices all) { divide_columns_by_vanishing({kBabyBear, all.first(2), {}, 256, host(point)}); },
+      [&](Matrices all) { divide_columns_by_vanishing({kBabyBear, all.first(2), {}, 4, host(point), coset}); },
+      [&](Matrices all) { sort_elements({kBabyBear, all[0].parts, all[1].parts, all[2].parts}); },
+      [&](Matrices all) { count_multiplicities({kBabyBear, all[0].parts, {}, all[2].parts, all.last(2)}); }};
+  for (const auto& call : calls) {
+    check_prediction(set, [&](StreamSet set) {
+      const poly::Matrix columns[] = {{even_shards(set, kRows, 4)}, {even_shards(set, kRows, 4)}, {{real}}};
+      for (const poly::Matrix& column : Matrices(columns).first(2)) scatter(host(data), {}, column.parts);
+      call(columns);
+    });
+  }
+  const CudaStreams stand_ins = create_streams_like(set, std::make_shared<Rehearsal>());
+  const Span imagined = Span::allocate(*stand_ins[1], real.size());
+  EXPECT_TRUE(
+      fails([&] { sort_elements({kBabyBear, {&real, 1}, {}, {&imagined, 1}}); }, Status::kInvalidArgument, {"mixes"}));
+  EXPECT_TRUE(same(download(real), data));
 }
 
 TEST_P(Rehearsals, CountWhatStaysBetweenCallsOnceAndWithinItsBound) {

@@ -106,6 +106,9 @@ macro_rules! extension {
             }
         }
 
+        #[cfg(feature = "polynomials")]
+        impl $crate::polynomial::Contains<$base> for $name {}
+
         impl From<$base> for $name {
             fn from(constant: $base) -> Self {
                 $crate::ExtensionField::from_base(constant)

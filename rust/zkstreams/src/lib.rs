@@ -38,6 +38,8 @@ mod ntt;
 mod pending;
 mod point;
 mod point_arithmetic;
+#[cfg(feature = "polynomials")]
+pub mod polynomial;
 mod rehearsal;
 mod settings;
 mod sharded;

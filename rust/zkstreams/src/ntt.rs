@@ -81,7 +81,7 @@ pub enum Layout {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Ntt<F: Field> {
-    plan: sys::zks_ntt_plan,
+    pub(crate) plan: sys::zks_ntt_plan,
     field: PhantomData<F>,
 }
 

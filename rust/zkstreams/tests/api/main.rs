@@ -8,6 +8,7 @@ mod memory;
 mod msm;
 mod ntt;
 mod pasta;
+mod polynomial;
 mod rehearsals;
 mod sharded;
 mod soak;

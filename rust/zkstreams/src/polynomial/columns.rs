@@ -1,0 +1,178 @@
+//! The columns that a call works on.
+
+use zkstreams_sys as sys;
+
+use self::raw::{Collect, RawColumns};
+use crate::{Field, Resident, ResidentMut, Result};
+
+/// Columns that a call can read, numbered from zero. They are any of these:
+///
+/// - One vector: a [`DeviceVec`](crate::DeviceVec), a [`DeviceSlice`](crate::DeviceSlice) or a consecutive
+///   [`Sharded`](crate::Sharded), or a reference to one.
+/// - A [`Matrix`].
+/// - An array, slice or `Vec` of columns, or a pair of them, one after another.
+///
+/// Neighbouring vectors share their launches if they have one length and are sharded alike over the same devices. The
+/// first one's streams then work on them all.
+pub trait Columns: Collect {
+    /// The field of the elements.
+    type Item: Field;
+}
+
+/// Columns that a call can write. The call must borrow them exclusively.
+pub trait ColumnsMut: Columns {}
+
+/// A vector, or a reference to one, seen as a matrix.
+#[derive(Clone, Copy, Debug)]
+pub struct Matrix<R> {
+    elements: R,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    width: usize,
+    height: Option<usize>,
+    major: sys::zks_major,
+    split: sys::zks_poly_split,
+}
+
+impl Shape {
+    const VECTOR: Self = Self { width: 1, height: None, major: sys::ZKS_MAJOR_ROW, split: sys::ZKS_POLY_SPLIT_BY_ROWS };
+}
+
+impl<R: Resident> Matrix<R> {
+    /// Rows of `width` elements, one after another. Each shard has whole rows.
+    pub fn row_major(elements: R, width: usize) -> Self {
+        Self { elements, shape: Shape { width, ..Shape::VECTOR } }
+    }
+
+    /// `width` columns, one after another. Each shard has whole columns.
+    pub fn column_major(elements: R, width: usize) -> Self {
+        Self::column_major_shards(elements, width).with_split(sys::ZKS_POLY_SPLIT_BY_COLUMNS)
+    }
+
+    /// Each shard has the next rows of all `width` columns, as a column-major matrix of its own.
+    pub fn column_major_shards(elements: R, width: usize) -> Self {
+        Self { elements, shape: Shape { width, major: sys::ZKS_MAJOR_COLUMN, ..Shape::VECTOR } }
+    }
+
+    /// Takes only the first `height` rows, and leaves the others as they are. The first rows of a bit-reversed
+    /// extension are the values on a smaller coset.
+    #[must_use]
+    pub fn first_rows(mut self, height: usize) -> Self {
+        self.shape.height = Some(height);
+        self
+    }
+
+    fn with_split(mut self, split: sys::zks_poly_split) -> Self {
+        self.shape.split = split;
+        self
+    }
+}
+
+pub(super) mod raw {
+    use super::{Resident, Result, Shape, sys};
+    use crate::memory::raw_spans;
+    use crate::{Error, ErrorKind};
+
+    /// Other crates cannot name it, so only the types here are columns.
+    pub trait Collect {
+        /// Appends its matrices.
+        fn collect_into(&self, columns: &mut RawColumns) -> Result<()>;
+    }
+
+    /// Owns the lists that a `zks_poly_columns` points to.
+    #[derive(Default)]
+    pub struct RawColumns {
+        /// Growing this does not move the spans that the matrices point to.
+        parts: Vec<Vec<sys::zks_span>>,
+        matrices: Vec<sys::zks_poly_matrix>,
+    }
+
+    impl RawColumns {
+        pub(crate) fn of(columns: &(impl Collect + ?Sized)) -> Result<Self> {
+            let mut raw = Self::default();
+            columns.collect_into(&mut raw)?;
+            // As an input, the library would take that to mean a call in place.
+            if raw.matrices.is_empty() {
+                return Err(Error::new(ErrorKind::InvalidArgument, "the list of columns is empty"));
+            }
+            Ok(raw)
+        }
+
+        /// Borrows from `self`.
+        pub(crate) fn raw(&self) -> sys::zks_poly_columns {
+            sys::zks_poly_columns { matrices: self.matrices.as_ptr(), count: self.matrices.len() }
+        }
+
+        pub(super) fn push(&mut self, elements: &(impl Resident + ?Sized), shape: Shape) -> Result<()> {
+            let Shape { width, height, major, split } = shape;
+            // The library would take that to mean all rows.
+            if height == Some(0) {
+                return Err(Error::new(ErrorKind::LengthMismatch, "first_rows is 0, but a column needs a row"));
+            }
+            self.parts.push(elements.raw_shards()?.0);
+            let parts = raw_spans(&self.parts[self.parts.len() - 1]);
+            self.matrices.push(sys::zks_poly_matrix { parts, width, height: height.unwrap_or(0), major, split });
+            Ok(())
+        }
+    }
+}
+
+impl<R: Resident<Item: Field> + ?Sized> Collect for R {
+    fn collect_into(&self, columns: &mut RawColumns) -> Result<()> {
+        columns.push(self, Shape::VECTOR)
+    }
+}
+
+impl<R: Resident<Item: Field> + ?Sized> Columns for R {
+    type Item = R::Item;
+}
+
+impl<R: ResidentMut<Item: Field> + ?Sized> ColumnsMut for R {}
+
+impl<R: Resident> Collect for Matrix<R> {
+    fn collect_into(&self, columns: &mut RawColumns) -> Result<()> {
+        columns.push(&self.elements, self.shape)
+    }
+}
+
+impl<R: Resident<Item: Field>> Columns for Matrix<R> {
+    type Item = R::Item;
+}
+
+impl<R: ResidentMut<Item: Field>> ColumnsMut for Matrix<R> {}
+
+impl<A: Collect, B: Collect> Collect for (A, B) {
+    fn collect_into(&self, columns: &mut RawColumns) -> Result<()> {
+        self.0.collect_into(columns)?;
+        self.1.collect_into(columns)
+    }
+}
+
+impl<A: Columns, B: Columns<Item = A::Item>> Columns for (A, B) {
+    type Item = A::Item;
+}
+
+impl<A: ColumnsMut, B: ColumnsMut<Item = A::Item>> ColumnsMut for (A, B) {}
+
+macro_rules! list {
+    ($list:ty $(, $($generics:tt)*)?) => {
+        impl<C: Collect, $($($generics)*)?> Collect for $list {
+            fn collect_into(&self, columns: &mut RawColumns) -> Result<()> {
+                self.iter().try_for_each(|member| member.collect_into(columns))
+            }
+        }
+
+        impl<C: Columns, $($($generics)*)?> Columns for $list {
+            type Item = C::Item;
+        }
+
+        impl<C: ColumnsMut, $($($generics)*)?> ColumnsMut for $list {}
+    };
+}
+
+list!([C]);
+list!([C; N], const N: usize);
+list!(Vec<C>);
