@@ -46,6 +46,14 @@ unsafe fn cast<A, B>(values: &[A]) -> &[B] {
     unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
 }
 
+/// # Safety
+/// Every value of either type must be a valid one of the other.
+unsafe fn cast_mut<A, B>(values: &mut [A]) -> &mut [B] {
+    const { assert!(size_of::<A>() == size_of::<B>() && align_of::<A>() == align_of::<B>()) };
+    // SAFETY: the layouts agree, and the caller vouches for the values.
+    unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
+}
+
 /// The same elements, without a copy.
 pub fn native_elements<F: ArkField>(elements: &[F]) -> &[F::Native] {
     // SAFETY: both are four Montgomery limbs.
@@ -54,15 +62,20 @@ pub fn native_elements<F: ArkField>(elements: &[F]) -> &[F::Native] {
 
 /// The same elements, without a copy.
 pub fn native_elements_mut<F: ArkField>(elements: &mut [F]) -> &mut [F::Native] {
-    let len = native_elements(elements).len();
     // SAFETY: both are four Montgomery limbs, and any bits are a value of either type.
-    unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), len) }
+    unsafe { cast_mut(elements) }
 }
 
 /// The same elements, without a copy.
 pub fn ark_elements<F: ArkField>(elements: &[F::Native]) -> &[F] {
     // SAFETY: both are four Montgomery limbs, and any bits are a value of either type.
     unsafe { cast(elements) }
+}
+
+/// As [`ark_elements`], so that a witness can be written straight into pinned memory.
+pub fn ark_elements_mut<F: ArkField>(elements: &mut [F::Native]) -> &mut [F] {
+    // SAFETY: both are four Montgomery limbs, and any bits are a value of either type.
+    unsafe { cast_mut(elements) }
 }
 
 /// One element, such as a shift.
@@ -80,6 +93,12 @@ pub fn native_integers(integers: &[BigInt<4>]) -> &[U256] {
 pub fn native_points<P: ArkGroup>(points: &[Affine<P>]) -> &[zkstreams::Affine<P::Native>] {
     // SAFETY: the macros below check that x comes before y and c0 before c1; equal sizes leave no room for padding.
     unsafe { cast(points) }
+}
+
+/// As [`native_points`], so that a call can write them.
+pub fn native_points_mut<P: ArkGroup>(points: &mut [Affine<P>]) -> &mut [zkstreams::Affine<P::Native>] {
+    // SAFETY: as in `native_points`, and any bits are a value of either type.
+    unsafe { cast_mut(points) }
 }
 
 /// The same points, without a copy.

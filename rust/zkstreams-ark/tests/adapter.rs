@@ -16,7 +16,12 @@ use zkstreams::{Backend, BasesOptions, ErrorKind, Placement};
 use zkstreams_ark::groth16::{Blinding, Prover, Reduction};
 use zkstreams_ark::{ArkPairing, fft_in_place, ifft_in_place};
 
-on_every_backend!(proofs_equal_ark_groth16s, inputs_that_do_not_fit_the_key_are_errors, transforms_equal_arkworks);
+on_every_backend!(
+    proofs_equal_ark_groth16s,
+    inputs_that_do_not_fit_the_key_are_errors,
+    transforms_equal_arkworks,
+    casts_carry_values_to_a_device_and_back
+);
 
 /// circom's reduction, from its definition: a * b - c vanishes at the even roots of order 2n, so its values at the odd
 /// ones weigh the Lagrange polynomials there.
@@ -115,4 +120,17 @@ fn transforms_equal_arkworks(backend: Backend) {
         assert!(fft_in_place(&set[..0], &domain, &mut refused).is_err() && refused == input);
         assert_eq!(fft_in_place(&set, &domain, &mut random(1, 65)).unwrap_err().kind(), ErrorKind::LengthMismatch);
     }
+}
+
+fn casts_carry_values_to_a_device_and_back(backend: Backend) {
+    use ark_ec::{AffineRepr, CurveGroup};
+    use zkstreams_ark::{ark_elements_mut, native_points, native_points_mut};
+
+    let (set, scalars, base) = (streams(backend, 1), random::<Fr>(1, 5), ark_bn254::G2Affine::generator());
+    let mut pinned = zkstreams::PinnedVec::zeroed(&set[0], 5).unwrap();
+    ark_elements_mut(pinned.as_mut_slice().unwrap()).copy_from_slice(&scalars);
+    let multiples = zkstreams::fixed_base(&set[0], &native_points(&[base])[0], &pinned).unwrap();
+    let mut points = [base; 5];
+    multiples.copy_to(native_points_mut(&mut points)).unwrap();
+    assert!(points.into_iter().eq(scalars.iter().map(|scalar| (base * scalar).into_affine())));
 }

@@ -1,4 +1,5 @@
-//! halo2curves' MSM and FFT for BN254 on zkstreams, with no converted copies. Pass a stream set first:
+//! MSM and FFT on zkstreams for halo2curves, its forks and `pasta_curves`, with no converted copies. Pass a stream set
+//! first:
 //!
 //! ```
 //! # use halo2curves::bn256::{Fr, G1Affine};
@@ -9,6 +10,14 @@
 //! # assert_eq!(commitment, bases[0] * coefficients[0]);
 //! # Ok::<(), zkstreams::Error>(())
 //! ```
+//!
+//! The items at the top of the crate take the BN254 types of halo2curves 0.10. The modules [`ff13`] and [`ff14`] have the
+//! same for any type with the traits of that version of `ff` and `group`. They compare a type's bits with known values
+//! once, and refuse one that zkstreams stores otherwise.
+
+pub mod ff13;
+pub mod ff14;
+mod layout;
 
 use std::{mem, slice};
 

@@ -8,10 +8,12 @@
 //! ```
 
 mod grow;
+mod layout;
 mod on_streams;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
+pub use layout::*;
 use on_streams::OnStreams;
 use p3_dft::{Layout, Radix2DitParallel, TwoAdicSubgroupDft};
 use p3_field::TwoAdicField;

@@ -1,7 +1,6 @@
 //! The transforms that zkstreams computes.
 
 use std::marker::PhantomData;
-use std::slice;
 use std::sync::Arc;
 
 use p3_dft::TwoAdicSubgroupDft;
@@ -12,13 +11,7 @@ use zkstreams::Order::{BitReversed, Natural};
 use zkstreams::{CudaStreams, Layout, Ntt, Result};
 
 use crate::grow::grow;
-use crate::{P3Field, or_panic};
-
-fn native<F: P3Field>(values: &mut [F]) -> &mut [F::Native] {
-    const { assert!(size_of::<F>() == size_of::<F::Native>() && align_of::<F>() == align_of::<F::Native>()) };
-    // SAFETY: both are transparent wrappers of one integer, and zkstreams writes only reduced values.
-    unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
-}
+use crate::{P3Field, native_element, native_elements_mut, or_panic};
 
 #[derive(Clone, Debug)]
 pub struct OnStreams<F> {
@@ -34,7 +27,7 @@ impl<F: P3Field> OnStreams<F> {
     /// A matrix without columns has no height, and needs no work.
     fn with_plan(height: usize, width: usize, shift: F, run: impl FnOnce(Ntt<F::Native>) -> Result<()>) {
         if width > 0 {
-            let plan = Ntt::for_len(height).and_then(|plan| plan.with_shift(native(&mut [shift])[0]));
+            let plan = Ntt::for_len(height).and_then(|plan| plan.with_shift(native_element(shift)));
             or_panic(plan.and_then(|plan| run(plan.with_layout(Layout::RowMajor(width)))));
         }
     }
@@ -57,7 +50,7 @@ impl<F: P3Field> TwoAdicSubgroupDft<F> for OnStreams<F> {
 
     fn coset_dft_batch(&self, mut matrix: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
         Self::with_plan(matrix.height(), matrix.width, shift, |plan| {
-            plan.with_evaluation_order(BitReversed).forward(&*self.streams, native(&mut matrix.values))
+            plan.with_evaluation_order(BitReversed).forward(&*self.streams, native_elements_mut(&mut matrix.values))
         });
         matrix.bit_reverse_rows()
     }
@@ -68,7 +61,7 @@ impl<F: P3Field> TwoAdicSubgroupDft<F> for OnStreams<F> {
 
     fn coset_idft_batch(&self, mut matrix: RowMajorMatrix<F>, shift: F) -> RowMajorMatrix<F> {
         Self::with_plan(matrix.height(), matrix.width, shift, |plan| {
-            plan.inverse(&*self.streams, native(&mut matrix.values))
+            plan.inverse(&*self.streams, native_elements_mut(&mut matrix.values))
         });
         matrix
     }
@@ -81,7 +74,7 @@ impl<F: P3Field> TwoAdicSubgroupDft<F> for OnStreams<F> {
                 &*self.streams,
                 log_blowup,
                 Natural,
-                native(&mut matrix.values),
+                native_elements_mut(&mut matrix.values),
             )
         });
         matrix.bit_reverse_rows()

@@ -115,3 +115,28 @@ fn a_stark_proof_equals_plonky3s(backend: Backend) {
     }
     assert!(verified_proof(Dft::default()) == expected);
 }
+
+testkit::on_every_backend!(casts_carry_values_to_a_device_and_back);
+
+fn casts_carry_values_to_a_device_and_back(backend: Backend) {
+    fn check<F: zkstreams_p3::P3Element + testkit::Reference>(backend: Backend) {
+        use zkstreams_p3::{native_element, native_elements, native_elements_mut, p3_elements, p3_elements_mut};
+
+        let (set, a, mut b) = (streams(backend, 1), testkit::random::<F>(1, 9), testkit::random::<F>(2, 9));
+        let expected: Vec<F> = a.iter().zip(&b).map(|(&x, &y)| x * y * a[0]).collect();
+        let mut pinned = zkstreams::PinnedVec::zeroed(&set[0], 9).unwrap();
+        p3_elements_mut(pinned.as_mut_slice().unwrap()).copy_from_slice(&a);
+        let mut products = zkstreams::DeviceVec::from_slice(&set[0], native_elements(&b)).unwrap();
+        zkstreams::vector::mul(&set[0], &mut products, &pinned).unwrap();
+        zkstreams::vector::scale(&set[0], &mut products, native_element(a[0])).unwrap();
+        assert_eq!(p3_elements::<F>(&products.to_vec().unwrap()), expected);
+        products.copy_to(native_elements_mut(&mut b)).unwrap();
+        assert_eq!(b, expected);
+    }
+    check::<BabyBear>(backend);
+    check::<KoalaBear>(backend);
+    check::<Goldilocks>(backend);
+    check::<BinomialExtensionField<BabyBear, 4>>(backend);
+    check::<BinomialExtensionField<KoalaBear, 4>>(backend);
+    check::<BinomialExtensionField<Goldilocks, 2>>(backend);
+}
