@@ -7,6 +7,7 @@ mod lde;
 mod msm;
 mod ntt;
 mod plonky3;
+mod polynomial;
 mod runtime;
 mod timing;
 
@@ -15,7 +16,7 @@ use std::{env, fs, panic};
 
 use testkit::{MirroredGroup, for_each_group, for_each_transform_field};
 use timing::Measurement;
-use zkstreams::{CudaStreams, Result};
+use zkstreams::{CudaStreams, KoalaBear, KoalaBearExt4, Result, bn254};
 
 const HEADER: &str = "case\tms\tbaseline_ms\tpeak_bytes";
 
@@ -77,6 +78,14 @@ fn measure(name: &'static str) -> Result<Measurement> {
     for_each_transform_field!(field_cases);
     match parts[..] {
         ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
+        ["scan", "bn254", ..] => polynomial::scan::<bn254::Fr>(&case()),
+        ["scan", "koalabear-ext4", ..] => polynomial::scan::<KoalaBearExt4>(&case()),
+        ["evaluate", "bn254", ..] => polynomial::evaluate_columns::<bn254::Fr, bn254::Fr>(&case()),
+        ["evaluate", "koalabear", ..] => polynomial::evaluate_columns::<KoalaBearExt4, KoalaBear>(&case()),
+        ["combine", "koalabear", ..] => polynomial::combine::<KoalaBearExt4, KoalaBear>(&case()),
+        ["divide", "bn254", ..] => polynomial::divide(&case()),
+        ["sort", "bn254", ..] => polynomial::sort(&case()),
+        ["count", "bn254", ..] => polynomial::count(&case()),
         ["copy", "upload", ..] => runtime::upload(),
         ["copy", "download", ..] => runtime::download(),
         ["copy", "scatter-gather", ..] => runtime::scatter_gather(),

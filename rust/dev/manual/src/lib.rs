@@ -8,6 +8,7 @@
 #[doc = include_str!("../../../../docs/encodings.md")]
 #[doc = include_str!("../../../../docs/msm.md")]
 #[doc = include_str!("../../../../docs/ntt.md")]
+#[doc = include_str!("../../../../docs/polynomials.md")]
 #[doc = include_str!("../../../../docs/adapters.md")]
 #[doc = include_str!("../../../../docs/own-kernels.md")]
 #[doc = include_str!("../../../../docs/limits.md")]
