@@ -42,6 +42,13 @@ endif()
 add_operation(TABLE PolynomialTable HOST ops/polynomial/typed.hpp KERNELS ops/polynomial/instances.cuh
   FOR ${polynomial_fields})
 add_operation(TABLE VecTable HOST ops/vec/typed.hpp KERNELS ops/vec/instances.cuh FOR ${fields})
+if(ZKSTREAMS_EXPRESSIONS)
+  set(expression_fields ${fields})
+endif()
+add_operation(TABLE ExpressionTable HOST ops/expression/typed.hpp KERNELS ops/expression/instances.cuh
+  FOR ${expression_fields})
+add_operation(TABLE MultilinearTable HOST ops/multilinear/typed.hpp KERNELS ops/multilinear/instances.cuh
+  FOR ${expression_fields})
 if(ZKSTREAMS_ENCODINGS)
   set(encoded_groups ${groups})
 endif()

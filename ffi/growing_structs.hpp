@@ -45,6 +45,16 @@ template <>
 inline constexpr size_t kFirstSize<zks_sharded_request> = 176;
 template <>
 inline constexpr size_t kFirstSize<zks_matrix> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_graph> = 72;
+template <>
+inline constexpr size_t kFirstSize<zks_expression_request> = 88;
+template <>
+inline constexpr size_t kFirstSize<zks_eq_request> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_bind_request> = 80;
+template <>
+inline constexpr size_t kFirstSize<zks_sumcheck_request> = 80;
 
 template <class T>
 size_t callers_size(const T* pointer, const char* name) {

@@ -918,6 +918,145 @@ typedef struct zks_poly_count_request {
 
 ZKS_API zks_status zks_poly_count(const zks_poly_count_request* request);
 
+/* ---- Expressions and multilinear steps. Without ZKSTREAMS_EXPRESSIONS in the build, ZKS_UNSUPPORTED. ---- */
+
+typedef uint32_t zks_node_kind;
+enum {
+  /* Column `index` of the inputs, `rotation` steps after the row, around the end. */
+  ZKS_NODE_COLUMN = 0,
+  ZKS_NODE_CONSTANT = 1,
+  ZKS_NODE_CHALLENGE = 2,
+  /* shift * root^row */
+  ZKS_NODE_POINT = 3,
+  ZKS_NODE_NEGATE = 4,
+  ZKS_NODE_ADD = 5,
+  ZKS_NODE_SUBTRACT = 6,
+  ZKS_NODE_MULTIPLY = 7,
+  /* operands[0] * operands[2] + operands[1]. A chain of these folds constraints by the challenge operands[2]. */
+  ZKS_NODE_FOLD = 8
+};
+
+typedef struct zks_node {
+  zks_node_kind kind;
+  /* As many as the kind has: positions in the list of nodes, before or after this one. */
+  uint32_t operands[3];
+  /* Of a column, a constant or a challenge. */
+  uint32_t index;
+  /* Zero unless it is a column. */
+  int32_t rotation;
+} zks_node;
+
+typedef struct zks_graph {
+  size_t struct_size;
+  /* Of the constants and challenges. Columns may also be of its base field. */
+  zks_field field;
+  uint32_t reserved;
+  const zks_node* nodes;
+  size_t node_count;
+  /* Elements in ordinary host memory. */
+  zks_span constants;
+  /* Positions of nodes. */
+  const uint32_t* outputs;
+  size_t output_count;
+} zks_graph;
+
+typedef struct zks_expression {
+  uint64_t id;
+} zks_expression;
+
+/* Copies and checks the graph. `degree` becomes its degree in the columns, or UINT32_MAX if that is larger. The first
+ * call with matrices of given widths and fields compiles it for those, and later ones reuse that. */
+ZKS_API zks_status zks_expression_create(const zks_graph* graph, zks_expression* expression, uint32_t* degree);
+ZKS_API zks_status zks_expression_destroy(zks_expression expression);
+
+typedef uint32_t zks_repetition;
+enum {
+  /* It has as many rows as the call. */
+  ZKS_ROWS_ONCE = 0,
+  /* It has a power of two of rows that divides that number. They repeat, and are stored in the call's order. */
+  ZKS_ROWS_PERIODIC = 1
+};
+
+typedef struct zks_typed_matrix {
+  zks_poly_matrix matrix;
+  /* The expression's, or the one that it extends. */
+  zks_field field;
+  zks_repetition repetition;
+} zks_typed_matrix;
+
+/* The columns of all the matrices, in order. */
+typedef struct zks_typed_columns {
+  const zks_typed_matrix* matrices;
+  size_t count;
+} zks_typed_columns;
+
+typedef struct zks_expression_request {
+  size_t struct_size;
+  /* One column for each output of the graph, sharded alike by rows, and disjoint from all else. Each part is computed
+   * by its home stream. */
+  zks_typed_columns outputs;
+  /* In any memory, and sharded in any way: what a device lacks is copied there. */
+  zks_typed_columns inputs;
+  zks_span challenges;
+  /* The plan whose field, size, root and shift give the rows' points. It may be null if no node reads them. */
+  const zks_ntt_plan* domain;
+  /* The rows in a step of rotation, such as the blowup on an extended domain. At least one. */
+  size_t rotation_step;
+  /* Of the rows of every matrix. */
+  zks_order order;
+  uint32_t reserved;
+} zks_expression_request;
+
+ZKS_API zks_status zks_expression_evaluate(zks_expression expression, const zks_expression_request* request);
+
+/* A table of 2^n rows holds a multilinear polynomial in n variables, which are the bits of a row's index. */
+typedef uint32_t zks_first_variable;
+enum { ZKS_FIRST_LOWEST_BIT = 0, ZKS_FIRST_HIGHEST_BIT = 1 };
+
+/* table[x] = the product over j of point[j] where variable j of x is one, and of 1 - point[j] where it is zero. */
+typedef struct zks_eq_request {
+  size_t struct_size;
+  zks_field field;
+  zks_first_variable first;
+  zks_spans table;
+  /* In any memory. */
+  zks_span point;
+  uint64_t reserved;
+} zks_eq_request;
+
+ZKS_API zks_status zks_multilinear_eq(const zks_eq_request* request);
+
+/* Fixes the first variable of every column. */
+typedef struct zks_bind_request {
+  size_t struct_size;
+  zks_field field;
+  /* Of the input: `field`, or the one that it extends. */
+  zks_field column_field;
+  /* Matrices of the input's widths and half its heights, disjoint from all else. */
+  zks_poly_columns output;
+  zks_poly_columns input;
+  /* One element, in any memory. */
+  zks_span value;
+  zks_first_variable first;
+  uint32_t reserved;
+} zks_bind_request;
+
+ZKS_API zks_status zks_multilinear_bind(const zks_bind_request* request);
+
+/* The polynomial of a sumcheck round: the sum of an expression over all variables but the first. */
+typedef struct zks_sumcheck_request {
+  size_t struct_size;
+  /* For each output in turn, its polynomial at 0, 1, 2 and so on: 1 to 64 values each. In any memory. */
+  zks_span sums;
+  /* The home streams of the first matrix do the work. No node may rotate a column or read the domain point. */
+  zks_typed_columns tables;
+  zks_span challenges;
+  zks_first_variable first;
+  uint32_t reserved;
+} zks_sumcheck_request;
+
+ZKS_API zks_status zks_sumcheck_round(zks_expression expression, const zks_sumcheck_request* request);
+
 /* ---- MSM ---- */
 
 typedef uint32_t zks_placement;

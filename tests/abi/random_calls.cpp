@@ -36,7 +36,7 @@ class Caller {
     constexpr void (Caller::* kTopics[])() = {
         &Caller::streams,     &Caller::buffers,    &Caller::events,       &Caller::memory,  &Caller::segments,
         &Caller::collectives, &Caller::own_work,   &Caller::numbers,      &Caller::vectors, &Caller::transforms,
-        &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services, &Caller::polynomials};
+        &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services, &Caller::polynomials, &Caller::expressions};
     while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
     clean_up();
     require(bytes_held() == baseline_, "memory leaked");
@@ -582,6 +582,93 @@ class Caller {
          }});
   }
 
+  // Of two columns, the point and a challenge. Now and then it has a cycle, or names what does not exist.
+  const zks_graph* graph() {
+    constexpr uint32_t kNodes = 6;
+    uint32_t next = 0;
+    const auto node = [&] {
+      const uint32_t id = next++;
+      const auto operand = [&] { return static_cast<uint32_t>(a_.below(32) != 0 ? a_.below(id) : a_.number()); };
+      if (id >= 2)
+        return zks_node{static_cast<zks_node_kind>(ZKS_NODE_NEGATE + a_.below(64) % 5 + a_.below(64) / 63),
+                        {operand(), operand(), operand()}};
+      const auto rare = [&] { return static_cast<uint32_t>(a_.below(8) == 0 ? a_.number() : 0); };
+      return zks_node{
+          a_.below(4) != 0 ? 0 : static_cast<zks_node_kind>(a_.below(4)), {}, rare(), static_cast<int32_t>(rare())};
+    };
+    return a_.sized(zks_graph{.field = a_.field(),
+                              .nodes = a_.list<zks_node>(kNodes, node),
+                              .node_count = kNodes,
+                              .constants = {a_.host(), 32, ZKS_MEMORY_HOST},
+                              .outputs = a_.list<uint32_t>(1, [&] { return a_.below(kNodes + 1); }),
+                              .output_count = 1});
+  }
+
+  void expressions() {
+    const auto expression = [&] { return a_.handle<zks_expression>(expressions_); };
+    const auto parts = [&](size_t halvings) {
+      const auto shortened = [&] {
+        zks_span span = a_.library_span();
+        // Anything else may be invalid on purpose, and must stay so.
+        if (span.bytes == kUsual) span.bytes >>= halvings;
+        return span;
+      };
+      return a_.below(8) != 0 ? zks_spans{a_.list<zks_span>(1, shortened), 1} : a_.spans();
+    };
+    const auto field = [&] { return a_.below(4) != 0 ? zks_field{ZKS_FIELD_BN254} : a_.field(); };
+    const auto matrix = [&](size_t halvings) {
+      return zks_poly_matrix{.parts = parts(halvings),
+                             .width = a_.below(8) != 0 ? 1 : a_.number(),
+                             .height = a_.below(8) != 0 ? 0 : a_.number(),
+                             .major = a_.one_of(2),
+                             .split = a_.one_of(2)};
+    };
+    const auto columns = [&](size_t halvings) {
+      return zks_poly_columns{a_.list<zks_poly_matrix>(1, [&] { return matrix(halvings); }), 1};
+    };
+    const auto matrices = [&] {
+      const auto typed = [&] { return zks_typed_matrix{matrix(0), field(), a_.below(4) != 0 ? 0 : a_.one_of(2)}; };
+      return zks_typed_columns{a_.list<zks_typed_matrix>(1, typed), 1};
+    };
+    const auto elements = [&](size_t count) {
+      return a_.below(4) != 0 ? zks_span{a_.host(), 32 * count, ZKS_MEMORY_HOST} : a_.span();
+    };
+    const auto create = [&] {
+      zks_expression made{};
+      if (CALL(zks_expression_create, graph(), &made, a_.pointer<uint32_t>())) keep(expressions_, made.id);
+    };
+    const auto evaluate = [&] {
+      zks_expression_request request{.outputs = matrices(), .inputs = matrices(), .challenges = elements(2)};
+      request.rotation_step = a_.number();
+      request.order = a_.one_of(2);
+      zks_ntt_plan domain{.struct_size = sizeof(domain)};
+      require(zks_ntt_plan_init(ZKS_FIELD_BN254, 5, &domain) == ZKS_OK, "no plan");
+      if (a_.below(8) == 0) domain.log_size = a_.number();
+      if (a_.below(4) != 0) request.domain = &domain;
+      CALL(zks_expression_evaluate, expression(), a_.sized(request));
+    };
+    any({create, create, [&] { destroy("zks_expression_destroy", expressions_, zks_expression_destroy); }, evaluate,
+         evaluate,
+         [&] {
+           CALL(zks_multilinear_eq,
+                a_.sized(zks_eq_request{
+                    .field = a_.field(), .first = a_.one_of(2), .table = parts(0), .point = elements(5)}));
+         },
+         [&] {
+           CALL(zks_multilinear_bind, a_.sized(zks_bind_request{.field = field(),
+                                                                .column_field = field(),
+                                                                .output = columns(1),
+                                                                .input = columns(0),
+                                                                .value = elements(1),
+                                                                .first = a_.one_of(2)}));
+         },
+         [&] {
+           CALL(zks_sumcheck_round, expression(),
+                a_.sized(zks_sumcheck_request{
+                    .sums = elements(3), .tables = matrices(), .challenges = elements(2), .first = a_.one_of(2)}));
+         }});
+  }
+
   // Memory for the library to pin or adopt, which it may have already.
   void* lent_memory() { return lent_[a_.below(std::size(lent_))]; }
 
@@ -595,6 +682,7 @@ class Caller {
     destroy_all(events_, zks_event_destroy);
     destroy_all(buffers_, zks_buffer_destroy);
     destroy_all(segments_, zks_segment_destroy);
+    destroy_all(expressions_, zks_expression_destroy);
     destroy_all(lists_, zks_index_list_destroy);
     destroy_all(append_vectors_, zks_append_vector_destroy);
     destroy_all(bases_, zks_bases_destroy);
@@ -636,6 +724,7 @@ class Caller {
   Ids events_;
   Ids buffers_;
   Ids segments_;
+  Ids expressions_;
   Ids lists_;
   Ids append_vectors_;
   Ids bases_;

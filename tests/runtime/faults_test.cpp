@@ -6,6 +6,8 @@
 #include "ops/ntt/sharded.hpp"
 #include "ops/vec/reduce.hpp"
 #include "ops/vec/sharded.hpp"
+#include "ops/vec/vec.hpp"
+#include "support/graphs.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -139,6 +141,46 @@ TEST(Faults, ALackOfMemoryLeavesDataThatIsTransformedInPlace) {
     retried([&] { transform_sharded({domain, Direction::kForward, {}, Order::kNatural, 2}, shards); });
     retried([&] { transform(set, {domain, {}, {}}, Direction::kForward, host(on_host), host(on_host)); });
     return joined({gathered(shards), on_host});
+  });
+}
+
+TEST(Faults, InAnExpressionWhoseRotationsCrossShards) {
+  using namespace graphs;
+  const HostMatrix column = HostMatrix::random(kBabyBear, 1, 4);
+  const Data challenge = random_elements(kBabyBear, 2, 1);
+  const Domain domain = Domain::standard(kBabyBear, 2);
+  GraphBuilder builder{kBabyBear};
+  const uint32_t negated = builder.add(NodeKind::kNegate, builder.challenge(0));
+  const Expression expression(
+      builder.graph({builder.add(NodeKind::kFold, builder.column(0, 1), negated, builder.add({NodeKind::kPoint}))}));
+  const Data x = joined({Data(4), bytes_of(kBabyBear, domain.shift), Data(8)});
+  const Data expected = reference_evaluation(
+      expression.graph(), {4, column.columns, challenge, reference_ntt(kBabyBear, x, domain.shift)})[0];
+  sweep(bit_reversed(column.columns[0], 4), expected, [&](StreamSet set, const Span& input) {
+    const Matrix resident(kBabyBear, {&input, 1}, {});
+    const Matrix output = allocate_matrix(set, kBabyBear, 4);
+    evaluate(expression, {&output, 1}, {{&resident, 1}, host(challenge), domain, Order::kBitReversed});
+    return download_columns(output, Order::kBitReversed)[0];
+  });
+}
+
+// The table of eq at (r, s) with its highest bit bound at zero is (1 - r) * (1 - s), (1 - r) * s. With r = 0, a round
+// on that gives 1 - s and s.
+TEST(Faults, InTheStepsOfASumcheck) {
+  using namespace graphs;
+  const Data point = joined({Data(8), {5, 0, 0, 0, 0, 0, 0, 0}});
+  const Data one_less_five =
+      reference_map(kGoldilocks, OracleOp::OracleSub, {1, 0, 0, 0, 0, 0, 0, 0}, part(point, 8, 8));
+  const Expression expression(Graph(kGoldilocks, {{NodeKind::kColumn}}, {}, {0}));
+  sweep(point, joined({one_less_five, part(point, 8, 8)}), [&](StreamSet set, const Span& input) {
+    constexpr auto kFirst = multilinear::FirstVariable::kHighestBit;
+    const std::vector<Span> table = even_shards(set, 4, 8);
+    const Matrix bound = allocate_matrix(set, kGoldilocks, 2);
+    const Data sums(16);
+    write_eq_table(kGoldilocks, table, input, kFirst);
+    multilinear::bind({&bound, 1}, std::vector{Matrix(kGoldilocks, table, {})}, input.slice(0, 8), kFirst);
+    sumcheck_round(expression, host(sums), {&bound, 1}, {}, kFirst);
+    return Data(sums);
   });
 }
 

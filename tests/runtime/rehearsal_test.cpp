@@ -9,6 +9,7 @@
 #include "ops/vec/vec.hpp"
 #include "runtime/memory/tables.hpp"
 #include "runtime/transfer/segment.hpp"
+#include "support/graphs.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -165,6 +166,32 @@ TEST_P(Rehearsals, PredictScansOpeningsAndSortsThatAlsoReadRealMemory) {
   EXPECT_TRUE(
       fails([&] { sort_elements({kBabyBear, {&real, 1}, {}, {&imagined, 1}}); }, Status::kInvalidArgument, {"mixes"}));
   EXPECT_TRUE(same(download(real), data));
+}
+
+TEST_P(Rehearsals, PredictExpressionsAndSumchecks) {
+  using namespace graphs;
+  constexpr size_t kRows = 1 << 9;
+  const CudaStreams set = streams(3);
+  const Data challenges = random_elements(kBn254, 1, 9);
+  const Matrix real = HostMatrix::random(kBn254, 2, kRows, {4}).upload_to(set);
+  const Expression rotated(random_graph(kBn254, 3, {100, 4, 2, 1, {0, 1}, true}));
+  for (const Order order : {Order::kNatural, Order::kBitReversed}) {
+    check_prediction(set, [&](StreamSet set) {
+      const Matrix output = allocate_matrix(set, kBn254, kRows);
+      evaluate(rotated, {&output, 1}, {{&real, 1}, host(challenges), Domain::standard(kBn254, 9), order});
+    });
+  }
+  const Expression summed(random_graph(kBn254, 4, {20, 5, 2, 1}));
+  constexpr auto kFirst = multilinear::FirstVariable::kHighestBit;
+  check_prediction(set, [&](StreamSet set) {
+    const std::vector<Span> eq = even_shards(set, kRows, 32);
+    write_eq_table(kBn254, eq, host(challenges), kFirst);
+    sumcheck_round(summed, host(Data(96)), std::vector<Matrix>{real, {kBn254, eq, {}}}, host(challenges), kFirst);
+  });
+  check_prediction(set, [&](StreamSet set) {
+    multilinear::bind(std::vector{allocate_matrix(set, kBn254, kRows / 2, {4})}, {&real, 1},
+                      host(challenges).slice(0, 32), kFirst);
+  });
 }
 
 TEST_P(Rehearsals, CountWhatStaysBetweenCallsOnceAndWithinItsBound) {

@@ -106,8 +106,8 @@ macro_rules! extension {
             }
         }
 
-        #[cfg(feature = "polynomials")]
-        impl $crate::polynomial::Contains<$base> for $name {}
+        #[cfg(any(feature = "expressions", feature = "polynomials"))]
+        impl $crate::Contains<$base> for $name {}
 
         impl From<$base> for $name {
             fn from(constant: $base) -> Self {

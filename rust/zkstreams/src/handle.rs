@@ -31,6 +31,7 @@ handles! {
     zks_bases => zks_bases_destroy,
     zks_buffer => zks_buffer_destroy,
     zks_event => zks_event_destroy,
+    zks_expression => zks_expression_destroy,
     zks_index_list => zks_index_list_destroy,
     zks_pending => zks_pending_destroy,
     zks_rehearsal => zks_rehearsal_destroy,

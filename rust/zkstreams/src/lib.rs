@@ -19,11 +19,15 @@
 mod arithmetic;
 mod bases;
 mod catalog;
+#[cfg(any(feature = "expressions", feature = "polynomials"))]
+mod columns;
 mod dry_run;
 #[cfg(feature = "encodings")]
 pub mod encoding;
 mod error;
 mod event;
+#[cfg(feature = "expressions")]
+pub mod expression;
 mod extension;
 mod field;
 mod handle;
@@ -34,6 +38,8 @@ mod memory;
 #[cfg(doctest)]
 mod misuse;
 mod msm;
+#[cfg(feature = "expressions")]
+pub mod multilinear;
 mod ntt;
 mod pending;
 mod point;
@@ -51,6 +57,8 @@ pub use arithmetic::Arithmetic;
 pub use bases::{Bases, BasesOptions, Placement, RecordLayout};
 pub use bytemuck::Pod;
 pub use catalog::*;
+#[cfg(any(feature = "expressions", feature = "polynomials"))]
+pub use columns::{Columns, ColumnsMut, Contains, Matrix};
 #[allow(deprecated, reason = "released")]
 pub use dry_run::{dry_run, in_dry_run};
 pub use error::{Error, ErrorKind, Refused, Result};

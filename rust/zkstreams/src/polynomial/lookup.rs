@@ -3,7 +3,7 @@
 use zkstreams_sys as sys;
 
 use super::Columns;
-use super::columns::raw::RawColumns;
+use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Resident, ResidentMut, Result};
 

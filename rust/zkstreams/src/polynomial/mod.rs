@@ -22,21 +22,14 @@
 //! - `InvalidArgument`: no columns, cyclic shards, or an element on the host that is not reduced.
 //! - `WrongDevice`: operands of different backends.
 
-mod columns;
 mod divide;
 mod lookup;
 mod open;
 mod scan;
 
-pub use columns::{Columns, ColumnsMut, Matrix};
 pub use divide::{divide_by_linear, divide_by_linear_into, divide_by_vanishing, divide_by_vanishing_on_coset};
 pub use lookup::{count, sort, sort_into};
 pub use open::{Weights, add_combination, combine, evaluate, evaluate_from_coset};
 pub use scan::Scan;
 
-use crate::Field;
-
-/// A field whose points and weights can meet columns over `S`: that field itself, or an extension of it.
-pub trait Contains<S: Field>: Field {}
-
-impl<F: Field> Contains<F> for F {}
+pub use crate::columns::{Columns, ColumnsMut, Contains, Matrix};

@@ -5,8 +5,8 @@ use std::ptr;
 
 use zkstreams_sys as sys;
 
-use super::columns::raw::RawColumns;
 use super::{Columns, Contains};
+use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Ntt, ResidentMut, Result, Source};
 

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use zkstreams_sys as sys;
 
-use super::columns::raw::RawColumns;
 use super::{Columns, ColumnsMut};
+use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Result, Source};
 

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod conformance;
+mod expressions;
 mod futures;
 mod large;
 mod memory;

@@ -22,6 +22,11 @@ pub trait Columns: Collect {
 /// Columns that a call can write. The call must borrow them exclusively.
 pub trait ColumnsMut: Columns {}
 
+/// A field whose points and weights can meet columns over `S`: that field itself, or an extension of it.
+pub trait Contains<S: Field>: Field {}
+
+impl<F: Field> Contains<F> for F {}
+
 /// A vector, or a reference to one, seen as a matrix.
 #[derive(Clone, Copy, Debug)]
 pub struct Matrix<R> {
@@ -71,7 +76,7 @@ impl<R: Resident> Matrix<R> {
     }
 }
 
-pub(super) mod raw {
+pub(crate) mod raw {
     use super::{Resident, Result, Shape, sys};
     use crate::memory::raw_spans;
     use crate::{Error, ErrorKind};
@@ -104,6 +109,20 @@ pub(super) mod raw {
         /// Borrows from `self`.
         pub(crate) fn raw(&self) -> sys::zks_poly_columns {
             sys::zks_poly_columns { matrices: self.matrices.as_ptr(), count: self.matrices.len() }
+        }
+
+        /// One column, which may be in any memory.
+        #[cfg(feature = "expressions")]
+        pub(crate) fn of_span(span: sys::zks_span) -> Self {
+            let parts = vec![span];
+            let matrix = sys::zks_poly_matrix { parts: raw_spans(&parts), width: 1, ..Default::default() };
+            Self { parts: vec![parts], matrices: vec![matrix] }
+        }
+
+        /// They point into `self`.
+        #[cfg(feature = "expressions")]
+        pub(crate) fn matrices(&self) -> &[sys::zks_poly_matrix] {
+            &self.matrices
         }
 
         pub(super) fn push(&mut self, elements: &(impl Resident + ?Sized), shape: Shape) -> Result<()> {
