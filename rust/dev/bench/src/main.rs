@@ -2,6 +2,7 @@
 
 mod baseline;
 mod batch;
+mod expression;
 mod groth16;
 mod lde;
 mod msm;
@@ -78,6 +79,7 @@ fn measure(name: &'static str) -> Result<Measurement> {
     for_each_transform_field!(field_cases);
     match parts[..] {
         ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
+        ["expression", "bn254", ..] => expression::run(&case()),
         ["scan", "bn254", ..] => polynomial::scan::<bn254::Fr>(&case()),
         ["scan", "koalabear-ext4", ..] => polynomial::scan::<KoalaBearExt4>(&case()),
         ["evaluate", "bn254", ..] => polynomial::evaluate_columns::<bn254::Fr, bn254::Fr>(&case()),
