@@ -38,6 +38,20 @@ inline constexpr size_t kFirstSize<zks_bases_options> = 40;
 template <>
 inline constexpr size_t kFirstSize<zks_msm_request> = 104;
 template <>
+inline constexpr size_t kFirstSize<zks_small_msm_request> = 112;
+template <>
+inline constexpr size_t kFirstSize<zks_point_ntt_request> = 48;
+template <>
+inline constexpr size_t kFirstSize<zks_kzg_setup> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_kzg_commit_request> = 72;
+template <>
+inline constexpr size_t kFirstSize<zks_kzg_open_request> = 120;
+template <>
+inline constexpr size_t kFirstSize<zks_kzg_cells_request> = 96;
+template <>
+inline constexpr size_t kFirstSize<zks_kzg_recover_request> = 128;
+template <>
 inline constexpr size_t kFirstSize<zks_mixed_product> = 88;
 template <>
 inline constexpr size_t kFirstSize<zks_point_encoding> = 32;

@@ -2,6 +2,7 @@
 #include "ops/ntt/ntt.hpp"
 
 #include "ops/ntt/sharded.hpp"
+#include "ops/point_ntt/point_ntt.hpp"
 #include "sharded_arguments.hpp"
 
 using namespace zks;
@@ -105,5 +106,13 @@ zks_status zks_ntt_step(zks_stream stream, const zks_ntt_plan* plan, zks_directi
   return call([&] {
     run_shard_step(*stream_of(stream), sharded_plan_of(plan, direction, coefficients, shards), shard, step,
                    span_of(output, "output"), span_of(input, "input"));
+  });
+}
+
+zks_status zks_point_ntt(zks_streams streams, const zks_point_ntt_request* request) {
+  return call([&] {
+    const zks_point_ntt_request given = read_struct(request, "request");
+    transform_points(streams_of(streams), GroupId{given.group}, plan_of(given.plan, given.direction),
+                     direction_of(given.direction), spans_of(given.points, "points"));
   });
 }

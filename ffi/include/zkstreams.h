@@ -1148,6 +1148,144 @@ ZKS_API zks_status zks_pending_destroy(zks_pending pending);
 ZKS_API zks_status zks_fixed_base(zks_stream stream, zks_group group, zks_span output, const void* base, size_t size,
                                   zks_span scalars, zks_scalar_form form);
 
+/* ---- Many small MSMs, in G1. Without ZKSTREAMS_SMALL_MSM in the build, ZKS_UNSUPPORTED. ---- */
+
+/* The multiples of some bases for every digit, on each device of a set. */
+typedef struct zks_multiples {
+  uint64_t id;
+} zks_multiples;
+
+/* They take at most `table_bytes` on each device, which must be twice the points or more. The points are not checked. */
+ZKS_API zks_status zks_multiples_create(zks_streams streams, zks_group group, zks_span points, size_t table_bytes,
+                                        zks_multiples* multiples);
+ZKS_API zks_status zks_multiples_destroy(zks_multiples multiples);
+
+typedef struct zks_small_msm_request {
+  size_t struct_size;
+  zks_group group;
+  zks_scalar_form form;
+  /* One affine point for each MSM, in any memory. The call waits only for ordinary host memory. */
+  zks_span results;
+  /* The bases are those of `multiples` or, with an id of zero, `points` in any memory. */
+  zks_multiples multiples;
+  zks_span points;
+  /* The vectors of all MSMs, end to end, in any memory. */
+  zks_spans scalars;
+  /* One for each MSM, or none if they are equal. */
+  const size_t* lengths;
+  size_t length_count;
+  /* Separate bases are one for each scalar. Of shared ones, each MSM takes as many of the first as it has scalars. */
+  zks_sharing sharing;
+  uint32_t reserved;
+} zks_small_msm_request;
+
+ZKS_API zks_status zks_small_msms(zks_streams streams, const zks_small_msm_request* request);
+
+/* ---- NTT over the points of G1. Without ZKSTREAMS_POINT_NTT in the build, ZKS_UNSUPPORTED. ---- */
+
+typedef struct zks_point_ntt_request {
+  size_t struct_size;
+  zks_group group;
+  zks_direction direction;
+  /* Over the group's scalar field, with equal strides. */
+  const zks_ntt_plan* plan;
+  /* Affine points of the prime-order subgroup, which are not checked, and are transformed in place. One part is the
+   * plan's batch: on the host it is divided by columns over the streams, and on a device it is transformed there. Several
+   * parts lie on the streams' devices and each hold whole columns; the plan's count of columns is then not used. */
+  zks_spans points;
+  uint64_t reserved;
+} zks_point_ntt_request;
+
+ZKS_API zks_status zks_point_ntt(zks_streams streams, const zks_point_ntt_request* request);
+
+/* ---- KZG on blobs, as in EIP-4844 and EIP-7594. Without ZKSTREAMS_KZG in the build, ZKS_UNSUPPORTED. ----
+ *
+ * A blob is the n values of a polynomial at the n-th roots of unity, in bit-reversed order. Its cells are its values at the
+ * 2n-th roots, in that order too, in pieces of one length. Ethereum has BLS12-381, n = 4096 and cells of 64.
+ *
+ * Scalars are big-endian integers of 32 bytes. One that is not below the modulus is ZKS_INVALID_ELEMENT, whose index counts
+ * the scalars of that input. Commitments and proofs are affine points. Inputs are in memory that the host can read, and
+ * outputs in any. Each holds the items of all blobs end to end, and the streams get whole blobs. */
+
+typedef struct zks_kzg_key {
+  uint64_t id;
+} zks_kzg_key;
+
+typedef uint32_t zks_kzg_basis;
+enum { ZKS_KZG_LAGRANGE = 0, ZKS_KZG_MONOMIAL = 1 };
+
+typedef struct zks_kzg_setup {
+  size_t struct_size;
+  /* The G1 of a curve with a pairing. */
+  zks_group group;
+  zks_kzg_basis basis;
+  /* n points in natural order, in any memory. An invalid one is ZKS_INVALID_POINT. */
+  zks_span points;
+  /* Zero for a key that commits and opens, and else for one that proves and recovers cells. */
+  size_t cell_length;
+  /* The most that the key may take on each device. Zero means 512 times the points on a GPU and 32 times on the CPU
+   * backend, or twice that for cells, but no more than a sixteenth of the device. */
+  size_t table_bytes;
+  uint64_t reserved;
+} zks_kzg_setup;
+
+ZKS_API zks_status zks_kzg_key_create(zks_streams streams, const zks_kzg_setup* setup, zks_kzg_key* key);
+ZKS_API zks_status zks_kzg_key_destroy(zks_kzg_key key);
+
+typedef struct zks_kzg_commit_request {
+  size_t struct_size;
+  zks_kzg_key key;
+  zks_span commitments;
+  zks_span blobs;
+  uint64_t reserved;
+} zks_kzg_commit_request;
+
+ZKS_API zks_status zks_kzg_commit(zks_streams streams, const zks_kzg_commit_request* request);
+
+/* The value of each blob at its own point, which may be any scalar, and the proof of that. */
+typedef struct zks_kzg_open_request {
+  size_t struct_size;
+  zks_kzg_key key;
+  zks_span proofs;
+  zks_span values;
+  zks_span blobs;
+  zks_span points;
+  uint64_t reserved;
+} zks_kzg_open_request;
+
+ZKS_API zks_status zks_kzg_open(zks_streams streams, const zks_kzg_open_request* request);
+
+typedef struct zks_kzg_cells_request {
+  size_t struct_size;
+  zks_kzg_key key;
+  zks_span cells;
+  /* One for each cell. If it is empty, a key of either kind will do. */
+  zks_span proofs;
+  zks_span blobs;
+  uint64_t reserved;
+} zks_kzg_cells_request;
+
+ZKS_API zks_status zks_kzg_cells(zks_streams streams, const zks_kzg_cells_request* request);
+
+/* All cells of each blob from at least half of them. Nothing checks that those agree with each other. */
+typedef struct zks_kzg_recover_request {
+  size_t struct_size;
+  zks_kzg_key key;
+  zks_span cells;
+  /* One for each cell, or empty. */
+  zks_span proofs;
+  zks_span known_cells;
+  /* Of each known cell within its blob, where they must ascend. */
+  const size_t* indexes;
+  size_t index_count;
+  /* How many known cells each blob has. */
+  const size_t* counts;
+  size_t blob_count;
+  uint64_t reserved;
+} zks_kzg_recover_request;
+
+ZKS_API zks_status zks_kzg_recover(zks_streams streams, const zks_kzg_recover_request* request);
+
 #ifdef __cplusplus
 }
 #endif

@@ -7,7 +7,12 @@
 #include "ops/vec/reduce.hpp"
 #include "ops/vec/sharded.hpp"
 #include "ops/vec/vec.hpp"
+#include "ops/point_ntt/point_ntt.hpp"
+#include "ops/small_msm/small_msm.hpp"
+#include "protocols/kzg/cells.hpp"
+#include "protocols/kzg/openings.hpp"
 #include "support/graphs.hpp"
+#include "support/known_setup.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -80,6 +85,52 @@ TEST(Faults, InAnMsmThatRunsInChunks) {
 TEST(Faults, InTransfersThatSeveralThreadsStage) {
   const Data data = random_bytes(1, (1 << 20) + 1);
   sweep(data, data, [&](StreamSet set, const Span& input) { return download(upload(*set[1], download(input))); });
+}
+
+TEST(Faults, InSmallMsmsOnMultiples) {
+  const Data points = random_points(kBn254G1, 1, 2);
+  const Data scalars = joined({{3}, Data(31), {5}, Data(31)});
+  sweep(scalars, joined({Data(64), reference_msm(kBn254G1, points, scalars)}), [&](StreamSet set, const Span& input) {
+    const Multiples multiples(set, kBn254G1, host(points), 2 * points.size());
+    const size_t lengths[] = {0, 2};
+    const Span sums = Span::allocate(*set[1], 128);
+    small_msms(set, {kBn254G1, &multiples, {}, {&input, 1}, ScalarForm::kPlain, 2, lengths}, sums);
+    return download(sums);
+  });
+}
+
+TEST(Faults, InATransformOfPoints) {
+  const Domain domain = Domain::standard(kBn254, 1);
+  const Data logs = random_elements(kBn254, 1, 2);
+  const Data values = times_generator(kBn254G1, reference_ntt(kBn254, logs, domain.shift));
+  sweep(times_generator(kBn254G1, logs), joined({values, values}), [&](StreamSet set, const Span& input) {
+    Data columns = joined({download(input), download(input)});
+    const Span on_host = host(columns);
+    transform_points(set, kBn254G1, {domain, {}, {.columns = 2}}, Direction::kForward, {&on_host, 1});
+    return columns;
+  });
+}
+
+// Each call has a sweep of its own, since a sweep's time grows with the square of its length.
+TEST(Faults, InKzg) {
+  const KnownSetup setup(kBn254G1, 1);
+  const Data constant = random_elements(kBn254, 1, 1);
+  const Data blob = setup.blob(constant);
+  const Data points = setup.monomial_points();
+  const auto key_for = [&](StreamSet set, const Span& input, size_t cell_length) {
+    return KzgKey(set.first(1), {kBn254G1, KzgBasis::kMonomial, input, cell_length, 256});
+  };
+  sweep(points, joined({Data(64), blob}), [&](StreamSet set, const Span& input) {
+    Data out(96, 1);
+    open_blobs(set, key_for(set, input, 0), {host(out).slice(0, 64), host(out).from(64), host(blob), host(Data(32))});
+    return out;
+  });
+  sweep(points, joined({blob, blob, Data(128)}), [&](StreamSet set, const Span& input) {
+    const size_t one[] = {1};
+    Data out(192, 1);
+    recover_cells(set, key_for(set, input, 1), {host(out).slice(0, 64), host(out).from(64)}, host(blob), one, one);
+    return out;
+  });
 }
 
 TEST(Faults, InAShardedNtt) {

@@ -9,6 +9,10 @@
 #include "ops/vec/vec.hpp"
 #include "runtime/memory/tables.hpp"
 #include "runtime/transfer/segment.hpp"
+#include "ops/point_ntt/point_ntt.hpp"
+#include "ops/small_msm/small_msm.hpp"
+#include "protocols/kzg/cells.hpp"
+#include "protocols/kzg/openings.hpp"
 #include "support/graphs.hpp"
 #include "support/rig.hpp"
 
@@ -233,6 +237,36 @@ TEST_P(Rehearsals, PredictBatchesTablesAndChunksOfSeveralMegabytes) {
   const Data extended(2 * scalars.size());
   check_prediction(set, [&](StreamSet set) {
     extend(set, {Domain::standard(kBabyBear, 16), {}, {Major::kRow, 64}}, 1, host(extended), from_host);
+  });
+}
+
+TEST_P(Rehearsals, PredictSmallMsmsTransformsOfPointsAndKzg) {
+  constexpr size_t kLength = 16;
+  const CudaStreams set = streams(2);
+  const Data points(8 * kLength * 64);
+  const Data scalars(8 * kLength * 32);
+  const Data out(4 * points.size());
+  const Span all_points = host(points);
+  const Span all_scalars = host(scalars);
+  check_prediction(set, [&](StreamSet set) {
+    msm(set, {.group = kBn254G1, .points = all_points, .scalars = {&all_scalars, 1}, .batch = 128, .own_bases = true},
+        host(out).slice(0, 128 * 64));
+  });
+  check_prediction(set, [&](StreamSet set) {
+    const Multiples multiples(set, kBn254G1, all_points, 4 * points.size());
+    small_msms(set, {.group = kBn254G1, .multiples = &multiples, .scalars = {&all_scalars, 1}, .batch = 1},
+               host(out).slice(0, 64));
+  });
+  check_prediction(set, [&](StreamSet set) {
+    transform_points(set, kBn254G1, {Domain::standard(kBn254, 4), {}, {.columns = 8}}, {}, {&all_points, 1});
+  });
+  const Span setup = all_points.slice(0, kLength * 64);
+  check_prediction(set, [&](StreamSet set) {
+    commit_to_blobs(set, KzgKey(set, {kBn254G1, {}, setup}), host(out).slice(0, 8 * 64), all_scalars);
+  });
+  check_prediction(set, [&](StreamSet set) {
+    compute_cells(set, KzgKey(set, {kBn254G1, {}, setup, 4}),
+                  {host(out).slice(0, points.size()), host(out).slice(points.size(), 64 * 64)}, all_scalars);
   });
 }
 

@@ -143,6 +143,8 @@ void PendingMsm::start(Workspace& workspace, StreamSet streams, MsmRequest reque
     request.scalars = scalars.shards;
     request.scalar_runs = {};
   }
+  small_ = SmallBatch(workspace, streams, request);
+  if (!small_.empty()) return;
   const bool sharded = request.bases != nullptr && !request.bases->is_replicated();
   const auto divide = [&](StreamSet members) {
     return shares_for((sharded ? assign_shards : assign_freely)(members, request), request);
@@ -155,8 +157,8 @@ void PendingMsm::start(Workspace& workspace, StreamSet streams, MsmRequest reque
 }
 
 std::vector<Span> PendingMsm::parts() const {
-  std::vector<Span> results;
-  results.reserve(parts_.size());
+  std::vector<Span> results = small_.parts();
+  results.reserve(results.size() + parts_.size());
   for (const PartialMsm& part : parts_) results.push_back(part.results);
   return results;
 }
@@ -164,6 +166,7 @@ std::vector<Span> PendingMsm::parts() const {
 void PendingMsm::wait(const Span& out) const {
   const TraceRange trace("zks::msm_wait");
   check_results(group_, batch_, out);
+  if (!small_.empty()) return small_.wait(out);
   std::vector<Contribution> contributions;
   for (const PartialMsm& part : parts_) {
     std::vector<std::byte>& results = contributions.emplace_back(part.contribution).results;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/msm/share.hpp"
+#include "ops/msm/small_batch.hpp"
 #include "runtime/transfer/pending.hpp"
 
 namespace zks {
@@ -23,6 +24,7 @@ class PendingMsm final : public Pending {
   GroupId group_;
   size_t batch_;
   std::vector<PartialMsm> parts_;
+  SmallBatch small_;
 };
 
 // Starts them and waits. Unlike a pending MSM's, the memory of these results is scratch that other calls can wait for.

@@ -33,6 +33,8 @@ mod field;
 mod handle;
 mod index_list;
 pub mod kernel;
+#[cfg(feature = "kzg")]
+pub mod kzg;
 mod matrix;
 mod memory;
 #[cfg(doctest)]
@@ -44,11 +46,15 @@ mod ntt;
 mod pending;
 mod point;
 mod point_arithmetic;
+#[cfg(feature = "point-ntt")]
+mod point_ntt;
 #[cfg(feature = "polynomials")]
 pub mod polynomial;
 mod rehearsal;
 mod settings;
 mod sharded;
+#[cfg(feature = "small-msm")]
+pub mod small_msm;
 mod stream;
 mod stream_set;
 pub mod vector;
@@ -72,6 +78,8 @@ pub use msm::{BasesView, PendingBatch, PendingMsm, Scalar, Scalars, fixed_base, 
 pub use ntt::{Direction, Layout, Ntt, NttSteps, Order};
 pub use pending::{PendingElement, PendingVec};
 pub use point::{Affine, Group, PointCheck};
+#[cfg(feature = "point-ntt")]
+pub use point_ntt::PointColumns;
 pub use rehearsal::rehearse;
 pub use settings::{PeerUse, cap_host_threads, host_threads, set_peer_use};
 pub use sharded::{Distribution, Replicated, Sharded, Sharding};

@@ -9,6 +9,7 @@ mod memory;
 mod msm;
 mod ntt;
 mod pasta;
+mod points;
 mod polynomial;
 mod rehearsals;
 mod sharded;
