@@ -1,11 +1,13 @@
 //! Pairs each field and group of zkstreams with its reference, and runs a test on every backend.
 
+mod ceremony;
 mod mirrored;
 
 use std::slice;
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Affine as ArkAffine;
+pub use ceremony::{Ceremony, random_blob};
 pub use lists::*;
 pub use mirrored::{Mirrored, MirroredGroup};
 pub use oracle::*;

@@ -1,17 +1,21 @@
-//! Reads a trusted setup and blobs in the forms that c-kzg's users have them. Errors name the position.
+//! Reads files, and blobs in the forms that users have them. Errors name the position.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use ark_bls12_381::{G1Affine, G2Affine};
-use ark_ec::AffineRepr;
-use rayon::prelude::*;
 use zkstreams::bls12_381::Fr;
 use zkstreams::{ByteOrder, Field};
+use zkstreams_kzg::{BYTES_PER_BLOB, Blob};
 
-pub const BLOB_ELEMENTS: usize = 4096;
-pub const BLOB_BYTES: usize = 32 * BLOB_ELEMENTS;
+/// How a blob is written.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// 131,072 bytes
+    Raw,
+    /// Their hexadecimal digits, with or without 0x and quotes
+    Hex,
+}
 
 /// Over twice the size of a setup in UTF-16, and of a blob that has a line of UTF-16 for each byte.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -35,8 +39,8 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(contents)
 }
 
-/// The non-empty lines of a text in UTF-8 or, as PowerShell saves it, UTF-16, with their numbers.
-fn lines(contents: &[u8]) -> Vec<(usize, String)> {
+/// Decodes UTF-8 or, as PowerShell saves it, UTF-16.
+pub fn text(contents: &[u8]) -> String {
     let wide = |read: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&contents.as_chunks().0.iter().copied().map(read).collect::<Vec<_>>())
     };
@@ -45,85 +49,32 @@ fn lines(contents: &[u8]) -> Vec<(usize, String)> {
         [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
         _ => String::from_utf8_lossy(contents).into_owned(),
     };
-    let unified = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    (1..).zip(unified.lines().map(|line| line.trim().to_owned())).filter(|(_, line)| !line.is_empty()).collect()
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn without_prefix(text: &str) -> &str {
-    text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text)
-}
-
-/// What is needed of a `trusted_setup.txt`. All points are on their curves.
-pub struct Setup {
-    /// The Lagrange points in the file's order, each with its line.
-    pub lagrange: Vec<(usize, G1Affine)>,
-    /// The first two G2 points, if the file has them: the generator, and the secret times the generator.
-    pub g2_powers: Option<[G2Affine; 2]>,
-}
-
-pub fn setup(contents: &[u8]) -> Result<Setup, String> {
-    let lines = lines(contents);
-    if lines.first().is_none_or(|(_, count)| count.parse() != Ok(BLOB_ELEMENTS)) {
-        return Err(format!("the first line should be {BLOB_ELEMENTS}, the number of G1 points"));
-    }
-    let points = lines.get(2..2 + BLOB_ELEMENTS).ok_or_else(|| {
-        format!(
-            "it ends at line {}, after {} of {BLOB_ELEMENTS} G1 points",
-            lines[lines.len() - 1].0,
-            lines.len().saturating_sub(2)
-        )
-    })?;
-    let g2_points = g2_lines(&lines)?;
-    // Collected in two steps, so that the error is the first in the file.
-    let lagrange: Vec<_> = points.par_iter().map(|line| Ok((line.0, point(line, "G1")?))).collect();
-    Ok(Setup {
-        lagrange: lagrange.into_iter().collect::<Result<_, String>>()?,
-        g2_powers: match g2_points {
-            [one, secret, ..] => Some([point(one, "G2")?, point(secret, "G2")?]),
-            _ => None,
-        },
-    })
-}
-
-fn point<P: AffineRepr>((number, line): &(usize, String), group: &str) -> Result<P, String> {
-    let mut bytes = vec![0; P::generator().compressed_size()];
-    hex::decode_to_slice(without_prefix(line), &mut bytes)
-        .map_err(|_| format!("line {number} is not {} hexadecimal digits", 2 * bytes.len()))?;
-    P::deserialize_compressed_unchecked(&bytes[..])
-        .map_err(|_| format!("line {number} is not a compressed point of {group}"))
-}
-
-/// The G2 points follow, and in newer files the monomial G1 points. Most are not needed, but a cut file is a bad sign.
-fn g2_lines(lines: &[(usize, String)]) -> Result<&[(usize, String)], String> {
-    let (number, count) = &lines[1];
-    let g2_points: u16 = count.parse().map_err(|_| format!("line {number} should be the number of G2 points"))?;
-    let (g2_points, rest) = (usize::from(g2_points), lines.len() - 2 - BLOB_ELEMENTS);
-    if rest == g2_points || rest == g2_points + BLOB_ELEMENTS {
-        return Ok(&lines[2 + BLOB_ELEMENTS..][..g2_points]);
-    }
-    Err(format!(
-        "it ends at line {}, {rest} lines after the Lagrange points; {g2_points} or {} should follow them",
-        lines[lines.len() - 1].0,
-        g2_points + BLOB_ELEMENTS
-    ))
+/// A node's API returns a blob as a JSON string. Its quotes become spaces, which keeps every digit in its column.
+fn unquoted(text: String) -> String {
+    let is_quoted = text.trim().strip_prefix('"').is_some_and(|rest| rest.ends_with('"'));
+    if is_quoted { text.replacen('"', " ", 2) } else { text }
 }
 
 fn hex_blob(contents: &[u8]) -> Result<Vec<u8>, String> {
     let mut digits = String::new();
-    for (number, line) in lines(contents) {
-        let own = without_prefix(&line);
+    for (number, line) in (1..).zip(unquoted(text(contents)).lines()) {
+        let own = line.trim_start();
+        let own = own.strip_prefix("0x").or_else(|| own.strip_prefix("0X")).unwrap_or(own);
         if let Some(bad) = own.find(|digit: char| !digit.is_ascii_hexdigit() && !digit.is_whitespace()) {
             let column = line.len() - own.len() + bad + 1;
             return Err(format!("line {number}, column {column} is no hexadecimal digit"));
         }
         digits.extend(own.split_whitespace());
     }
-    if digits.len() != 2 * BLOB_BYTES {
+    if digits.len() != 2 * BYTES_PER_BLOB {
         return Err(format!(
             "it has {} hexadecimal digits, ending in element {}, but a blob has {}",
             digits.len(),
             digits.len() / 64,
-            2 * BLOB_BYTES
+            2 * BYTES_PER_BLOB
         ));
     }
     hex::decode(digits).map_err(|error| error.to_string())
@@ -145,18 +96,24 @@ fn looks_like_text(contents: &[u8]) -> bool {
     })
 }
 
-/// A blob, raw or in hexadecimal.
-pub fn blob(contents: &[u8]) -> Result<Vec<Fr>, String> {
-    let elements = |bytes: &[u8]| Fr::vec_from_bytes(bytes, ByteOrder::Big).map_err(|error| error.to_string());
-    // Text that was cut off at a raw blob's length would read as a valid, wrong blob.
-    if contents.len() == BLOB_BYTES && !looks_like_text(contents) {
-        return elements(contents);
-    }
-    elements(&hex_blob(contents).map_err(|fault| match contents.len() {
-        BLOB_BYTES => format!(
-            "it has the size of a raw blob but looks like text that was cut off: {fault}; if these bytes are the blob, \
-             give them in hexadecimal"
-        ),
-        len => format!("it has {len} bytes, not the {BLOB_BYTES} of a raw blob, and {fault}"),
-    })?)
+/// A blob in the format given, or else in the one that its size and bytes show.
+pub fn blob(contents: &[u8], format: Option<Format>) -> Result<Blob, String> {
+    let size = contents.len();
+    let not_raw = || format!("it has {size} bytes, not the {BYTES_PER_BLOB} of a raw blob");
+    let bytes = match (format, size == BYTES_PER_BLOB) {
+        (Some(Format::Hex), _) => hex_blob(contents)?,
+        (Some(Format::Raw), false) => return Err(not_raw()),
+        (None, false) => hex_blob(contents).map_err(|fault| format!("{}, and {fault}", not_raw()))?,
+        // Text that was cut off at a raw blob's length would read as a valid, wrong blob.
+        (None, true) if looks_like_text(contents) => hex_blob(contents).map_err(|fault| {
+            format!(
+                "its {size} bytes could be a raw blob, or hexadecimal text that was cut off ({fault}); choose with \
+                 --format raw or --format hex"
+            )
+        })?,
+        (Some(Format::Raw) | None, true) => contents.to_vec(),
+    };
+    // Here, where the error can name the file.
+    Fr::vec_from_bytes(&bytes, ByteOrder::Big).map_err(|error| error.to_string())?;
+    Blob::from_bytes(&bytes).map_err(|error| error.to_string())
 }

@@ -1,131 +1,126 @@
-//! Prints the KZG commitment of each blob, and can write its 128 cells.
+//! Prints the KZG commitment of each blob and its proof, and can write its 128 cells and their proofs.
 
 mod files;
 mod lagrange;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::error::Error;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
 
-use ark_serialize::CanonicalSerialize;
-use files::BLOB_ELEMENTS;
-use zkstreams::Order::BitReversed;
-use zkstreams::bls12_381::{Fr, G1};
-use zkstreams::{Bases, BasesOptions, ByteOrder, CudaStreams, ErrorKind, Field, Layout, Ntt};
-use zkstreams_ark::{ark_point, native_points};
+use clap::Parser;
+use files::Format;
+use zkstreams_kzg::{Blob, CudaStreams, KzgCommitment, KzgSettings, TrustedSetup};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: zkstreams-blobs [--cells DIR] TRUSTED_SETUP.txt BLOB...";
 /// One blob is too small to fill a GPU.
 const BLOBS_PER_BATCH: usize = 256;
-const TABLE_BYTES: usize = 16 << 20;
 
-struct Kzg {
-    streams: CudaStreams,
-    bases: Bases<G1>,
+/// Prints a line `COMMITMENT  PATH` for each Ethereum blob.
+#[derive(Parser)]
+#[command(name = "zkstreams-blobs")]
+struct Arguments {
+    /// Write each blob's 128 cells to DIR/NAME.cells, raw and end to end
+    #[arg(long, value_name = "DIR")]
+    cells: Option<PathBuf>,
+    /// Print `COMMITMENT PROOF  PATH`. With --cells, also write the cells' proofs to DIR/NAME.proofs
+    #[arg(long)]
+    proofs: bool,
+    /// How the blobs are written [default: told from each file]
+    #[arg(long)]
+    format: Option<Format>,
+    /// c-kzg's text file, or the ceremony's JSON
+    trusted_setup: PathBuf,
+    /// Files of one blob each
+    #[arg(required = true, value_name = "BLOB")]
+    blobs: Vec<PathBuf>,
 }
 
-impl Kzg {
-    fn new(streams: CudaStreams, setup: &[u8]) -> Outcome<Self> {
-        let setup = files::setup(setup)?;
-        // Blobs are in bit-reversed order, and the file is not.
-        let unused = usize::BITS - BLOB_ELEMENTS.ilog2();
-        let (lines, points): (Vec<_>, Vec<_>) =
-            (0..BLOB_ELEMENTS).map(|i| setup.lagrange[i.reverse_bits() >> unused]).unzip();
-        let bases = Bases::upload_with(
-            &streams,
-            native_points(&points),
-            BasesOptions::default().with_table_bytes(TABLE_BYTES),
-        )?;
-        bases.validate().map_err(|error| match error.kind() {
-            ErrorKind::InvalidPoint { index } => format!("line {} is a point outside the subgroup", lines[index]),
-            _ => error.to_string(),
-        })?;
-        let kzg = Self { streams, bases };
-        lagrange::check(&kzg, &setup).map(|()| kzg)
-    }
-
-    fn commitments(&self, blobs: &[Fr]) -> Outcome<Vec<[u8; 48]>> {
-        let compressed = |point| {
-            let mut bytes = [0; 48];
-            ark_point::<ark_bls12_381::g1::Config>(point).serialize_compressed(&mut bytes[..])?;
-            Ok(bytes)
-        };
-        self.bases.msm_batch(&self.streams, blobs, blobs.len() / BLOB_ELEMENTS)?.into_iter().map(compressed).collect()
-    }
-
-    /// Each blob's cells, end to end: its values on a domain twice as large.
-    fn cells(&self, blobs: &[Fr]) -> Outcome<Vec<u8>> {
-        let mut extended = vec![Fr::default(); 2 * blobs.len()];
-        let plan = Ntt::for_len(2 * BLOB_ELEMENTS)?.with_evaluation_order(BitReversed);
-        plan.with_layout(Layout::Columns(blobs.len() / BLOB_ELEMENTS)).extend_into(
-            &self.streams,
-            1,
-            BitReversed,
-            &mut extended,
-            blobs,
-        )?;
-        Ok(Fr::slice_to_bytes(&extended, ByteOrder::Big)?)
-    }
+fn load(streams: CudaStreams, setup: &[u8]) -> Outcome<KzgSettings> {
+    let kzg = KzgSettings::new(streams, TrustedSetup::parse(&files::text(setup))?)?;
+    lagrange::check_order(&kzg).map(|()| kzg)
 }
 
 fn about<T, E: ToString>(path: &Path, result: Result<T, E>) -> Outcome<T> {
     result.map_err(|error| format!("{}: {}", path.display(), error.to_string()).into())
 }
 
-/// `DIR/NAME.cells` for each blob. Blobs of one name in two folders would overwrite each other's.
-fn cell_paths(folder: &Path, blobs: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
-    let paths: Vec<_> = blobs
-        .iter()
-        .map(|blob| folder.join(format!("{}.cells", blob.file_name().unwrap_or_default().display())))
-        .collect();
-    let mut seen = std::collections::HashSet::new();
-    if let Some(repeated) = paths.iter().find(|path| !seen.insert(*path)) {
-        return about(repeated, Err("two blobs have this name"));
-    }
-    about(folder, fs::create_dir_all(folder)).map(|()| paths)
+/// `DIR/NAME.EXTENSION`.
+fn output_path(folder: &Path, blob: &Path, extension: &str) -> PathBuf {
+    folder.join(format!("{}.{extension}", blob.file_name().unwrap_or_default().display()))
 }
 
-fn run(mut arguments: Vec<PathBuf>, out: &mut impl Write, progress: &mut impl Write) -> Outcome<()> {
-    let flag = arguments
-        .iter()
-        .position(|argument| argument.as_os_str() == "--cells")
-        .filter(|flag| flag + 1 < arguments.len());
-    let cells_folder = flag.and_then(|flag| arguments.drain(flag..flag + 2).next_back());
-    let [setup, blobs @ ..] = &arguments[..] else { return Err(USAGE.into()) };
-    if blobs.is_empty() {
-        return Err(USAGE.into());
+/// Blobs of one name in two folders would overwrite each other's cells.
+fn prepare_folder(folder: &Path, blobs: &[PathBuf]) -> Outcome<()> {
+    let mut seen = HashSet::new();
+    match blobs.iter().map(|blob| output_path(folder, blob, "cells")).find(|path| !seen.insert(path.clone())) {
+        Some(repeated) => about(&repeated, Err("two blobs have this name")),
+        None => about(folder, fs::create_dir_all(folder)),
     }
-    let cell_paths = cells_folder.map(|folder| cell_paths(&folder, blobs)).transpose()?;
+}
+
+fn print_lines(kzg: &KzgSettings, blobs: &[Blob], paths: &[PathBuf], proves: bool, out: &mut impl Write) -> Outcome<()> {
+    let commitments: Vec<_> = kzg.blob_to_kzg_commitment_batch(blobs)?.iter().map(KzgCommitment::to_bytes).collect();
+    let proofs = if proves { kzg.compute_blob_kzg_proof_batch(blobs, &commitments)? } else { Vec::new() };
+    for (i, (commitment, path)) in commitments.iter().zip(paths).enumerate() {
+        let proof = proofs.get(i).map(|proof| format!(" 0x{}", proof.as_hex_string())).unwrap_or_default();
+        writeln!(out, "0x{}{proof}  {}", commitment.as_hex_string(), path.display())?;
+    }
+    Ok(())
+}
+
+fn write_cells(kzg: &KzgSettings, blobs: &[Blob], paths: &[PathBuf], proves: bool, folder: &Path) -> Outcome<()> {
+    let (cells, proofs) =
+        if proves { kzg.compute_cells_and_kzg_proofs_batch(blobs)? } else { (kzg.compute_cells_batch(blobs)?, Vec::new()) };
+    let write = |blob: &Path, extension, bytes: &[u8]| {
+        let path = output_path(folder, blob, extension);
+        about(&path, fs::write(&path, bytes))
+    };
+    paths.iter().zip(&cells).try_for_each(|(path, cells)| write(path, "cells", bytemuck::bytes_of(cells)))?;
+    paths.iter().zip(&proofs).try_for_each(|(path, proofs)| write(path, "proofs", bytemuck::bytes_of(proofs)))
+}
+
+fn run(arguments: &Arguments, out: &mut impl Write, progress: &mut impl Write) -> Outcome<()> {
+    let Arguments { cells, proofs, format, trusted_setup: setup, blobs: all } = arguments;
+    if let Some(folder) = cells {
+        prepare_folder(folder, all)?;
+    }
     let streams = CudaStreams::auto()?;
     writeln!(progress, "Devices: {streams}")?;
-    let kzg = about(setup, Kzg::new(streams, &about(setup, files::read(setup))?))?;
+    let kzg = about(setup, load(streams, &about(setup, files::read(setup))?))?;
 
-    for (first, batch) in (0..).step_by(BLOBS_PER_BATCH).zip(blobs.chunks(BLOBS_PER_BATCH)) {
-        let read = |path: &PathBuf| about(path, files::blob(&about(path, files::read(path))?));
-        let elements = batch.iter().map(read).collect::<Outcome<Vec<_>>>()?.concat();
-        for (path, commitment) in batch.iter().zip(kzg.commitments(&elements)?) {
-            writeln!(out, "0x{}  {}", hex::encode(commitment), path.display())?;
+    for (first, paths) in (0..).step_by(BLOBS_PER_BATCH).zip(all.chunks(BLOBS_PER_BATCH)) {
+        let mut blobs = Vec::with_capacity(paths.len());
+        for path in paths {
+            blobs.push(about(path, files::blob(&about(path, files::read(path))?, *format))?);
         }
-        if let Some(paths) = &cell_paths {
-            for (path, cells) in paths[first..].iter().zip(kzg.cells(&elements)?.chunks(2 * files::BLOB_BYTES)) {
-                about(path, fs::write(path, cells))?;
-            }
+        print_lines(&kzg, &blobs, paths, *proofs, out)?;
+        if let Some(folder) = cells {
+            write_cells(&kzg, &blobs, paths, *proofs, folder)?;
         }
-        if blobs.len() > BLOBS_PER_BATCH {
-            writeln!(progress, "{} of {} blobs done", first + batch.len(), blobs.len())?;
+        if all.len() > BLOBS_PER_BATCH {
+            writeln!(progress, "{} of {} blobs done", first + paths.len(), all.len())?;
         }
     }
     Ok(())
 }
 
 fn main() -> ExitCode {
-    run(env::args_os().skip(1).map(PathBuf::from).collect(), &mut io::stdout(), &mut io::stderr()).map_or_else(
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // Like every other failure, wrong arguments give the status 1, where clap would give 2.
+        Err(error) if error.use_stderr() => {
+            eprint!("{error}");
+            return ExitCode::FAILURE;
+        }
+        Err(help) => help.exit(),
+    };
+    run(&arguments, &mut io::stdout(), &mut io::stderr()).map_or_else(
         |error| {
             eprintln!("error: {error}");
             ExitCode::FAILURE

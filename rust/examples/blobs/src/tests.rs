@@ -1,14 +1,16 @@
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use ark_ec::AffineRepr;
 use ark_serialize::CanonicalSerialize;
 use c_kzg::{Blob, ethereum_kzg_settings};
-use testkit::{native, on_every_backend, random, streams};
-use zkstreams::bls12_381::Fr;
-use zkstreams::{Backend, ByteOrder, Field};
+use clap::Parser;
+use testkit::{Ceremony, on_every_backend, random_blob as blob_bytes, streams};
+use zkstreams::Backend;
+use zkstreams_kzg::{BYTES_PER_BLOB as BLOB_BYTES, FIELD_ELEMENTS_PER_BLOB as BLOB_ELEMENTS, TrustedSetup};
 
-use crate::Kzg;
-use crate::files::{self, BLOB_BYTES, BLOB_ELEMENTS};
+use crate::files::{self, Format};
+use crate::{Arguments, Outcome, load};
 
 on_every_backend!(commitments_and_cells_equal_c_kzgs);
 
@@ -34,25 +36,23 @@ static SETUP: LazyLock<String> = LazyLock::new(|| {
     format!("4096\r\n65\r\n{}{g2_points}", (0..BLOB_ELEMENTS).into_par_iter().map(line).collect::<String>())
 });
 
-fn blob_bytes(seed: u64) -> Vec<u8> {
-    Fr::slice_to_bytes(native(&random(seed, BLOB_ELEMENTS)), ByteOrder::Big).unwrap()
+/// The cells of a blob and their proofs on the mainnet, each end to end.
+fn their_cells(blob: &[u8]) -> [Vec<u8>; 2] {
+    let (cells, proofs) = ethereum_kzg_settings(0).compute_cells_and_kzg_proofs(&Blob::from_bytes(blob).unwrap()).unwrap();
+    [cells.iter().flat_map(|cell| cell.to_bytes()).collect(), proofs.iter().flat_map(|proof| **proof).collect()]
 }
 
 fn commitments_and_cells_equal_c_kzgs(backend: Backend) {
-    let blobs = [blob_bytes(1), vec![0; BLOB_BYTES], blob_bytes(2)];
-    let elements: Vec<_> = blobs.iter().flat_map(|blob| files::blob(blob).unwrap()).collect();
+    let raw = [blob_bytes(1), vec![0; BLOB_BYTES], blob_bytes(2)];
+    let blobs: Vec<_> = raw.iter().map(|blob| files::blob(blob, None).unwrap()).collect();
     for count in [1, 3] {
-        let kzg = Kzg::new(streams(backend, count), SETUP.as_bytes()).unwrap();
-        let (commitments, cells) = (kzg.commitments(&elements).unwrap(), kzg.cells(&elements).unwrap());
-        for (i, blob) in blobs.iter().map(|blob| Blob::from_bytes(blob).unwrap()).enumerate() {
-            assert_eq!(commitments[i], *ethereum_kzg_settings(0).blob_to_kzg_commitment(&blob).unwrap().to_bytes());
-            let expected: Vec<u8> = ethereum_kzg_settings(0)
-                .compute_cells(&blob)
-                .unwrap()
-                .iter()
-                .flat_map(|cell| cell.to_bytes())
-                .collect();
-            assert!(cells[i * 2 * BLOB_BYTES..][..2 * BLOB_BYTES] == expected);
+        let kzg = load(streams(backend, count), SETUP.as_bytes()).unwrap();
+        let commitments = kzg.blob_to_kzg_commitment_batch(&blobs).unwrap();
+        let cells = kzg.compute_cells_batch(&blobs).unwrap();
+        for (i, blob) in raw.iter().map(|blob| Blob::from_bytes(blob).unwrap()).enumerate() {
+            assert_eq!(*commitments[i], *ethereum_kzg_settings(0).blob_to_kzg_commitment(&blob).unwrap().to_bytes());
+            let expected = ethereum_kzg_settings(0).compute_cells(&blob).unwrap();
+            assert!(cells[i].iter().map(|cell| cell.to_bytes()).eq(expected.iter().map(|cell| cell.to_bytes())));
         }
     }
 }
@@ -63,10 +63,12 @@ fn blobs_read_alike_in_every_form() {
     let digits = hex::encode(&raw);
     let by_element: String = raw.chunks(32).map(|element| format!("0x{}\r\n", hex::encode_upper(element))).collect();
     let wide = format!("\u{feff}{digits}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for form in
-        [digits.clone().into_bytes(), format!("\u{feff}0x{digits}\n").into_bytes(), by_element.into_bytes(), wide]
-    {
-        assert!(files::blob(&form) == files::blob(&raw));
+    let texts = [format!("\u{feff}0x{digits}\n"), format!("\"0x{digits}\""), format!(" \"{digits}\"\r\n"), by_element, digits];
+    let expected = files::blob(&raw, None).unwrap();
+    assert!(expected[..] == raw && files::blob(&raw, Some(Format::Raw)) == Ok(expected));
+    for form in texts.map(String::into_bytes).into_iter().chain([wide]) {
+        assert!(files::blob(&form, None) == Ok(expected) && files::blob(&form, Some(Format::Hex)) == Ok(expected));
+        assert!(files::blob(&form, Some(Format::Raw)).unwrap_err().contains("not the 131072 of a raw blob"));
     }
 }
 
@@ -74,20 +76,23 @@ fn blobs_read_alike_in_every_form() {
 fn bad_files_name_the_position() {
     let mut raw = blob_bytes(1);
     let digits = hex::encode(&raw);
-    let error = |contents: &[u8]| files::blob(contents).unwrap_err();
+    let error = |contents: &[u8]| files::blob(contents, None).unwrap_err();
     assert!(error(&digits.as_bytes()[..BLOB_BYTES]).contains("element 2048"));
     assert!(error(&raw[1..]).contains("131071 bytes"));
     assert!(error(b"0x12\n34g").contains("line 2, column 3"));
+    assert!(error(b"\"0x1g\"").contains("line 1, column 5"));
+    assert!(error(format!("\"0x{digits}").as_bytes()).contains("line 1, column 1"));
+    assert!(error(format!("\"0x{}\"\"{}\"", &digits[..64], &digits[64..]).as_bytes()).contains("line 1, column 69"));
     raw[32 * 17] = 0xff;
     assert!(error(&raw).contains("element 17 is not below"));
 
     let mut lines: Vec<_> = SETUP.lines().map(String::from).collect();
     let error =
-        |lines: &[String]| Kzg::new(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().unwrap().to_string();
+        |lines: &[String]| load(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().unwrap().to_string();
     assert!(error(&lines[..100]).contains("line 100, after 98"));
     assert!(error(&lines[..4100]).contains("line 4100, 2 lines after"));
     assert!(error(&[&lines[..], &lines[2..9]].concat()).contains("65 or 4161"));
-    assert!(files::setup([&lines[..], &lines[2..4098]].concat().join("\n").as_bytes()).is_ok());
+    assert!(TrustedSetup::parse(&[&lines[..], &lines[2..4098]].concat().join("\n")).is_ok());
     assert!(error(&lines[1..]).contains("first line"));
     let mut order_three = Vec::new();
     ark_bls12_381::G1Affine::new_unchecked(0.into(), 2.into()).serialize_compressed(&mut order_three).unwrap();
@@ -103,7 +108,7 @@ fn valid_points_that_are_not_the_lagrange_basis_are_refused() {
     let error = |change: &dyn Fn(&mut [String])| {
         let mut lines = lines.clone();
         change(&mut lines[2..]);
-        Kzg::new(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().expect("a refusal").to_string()
+        load(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().expect("a refusal").to_string()
     };
     let monomial = |points: &mut [String]| {
         // The powers of the secret 2.
@@ -150,8 +155,9 @@ fn text_that_is_cut_to_the_size_of_a_raw_blob_is_refused() {
             text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
         ];
         for encoded in encodings {
-            let error = files::blob(&encoded[..BLOB_BYTES]).err();
-            assert!(error.is_some_and(|error| error.contains("cut off")), "{:?}", &encoded[..16]);
+            let error = files::blob(&encoded[..BLOB_BYTES], None).unwrap_err();
+            let parts = ["raw blob", "cut off", "--format raw or --format hex"];
+            assert!(parts.iter().all(|part| error.contains(part)), "{:?}: {error}", &encoded[..16]);
         }
     }
 }
@@ -162,28 +168,77 @@ fn raw_blobs_that_carry_text_stay_raw() {
     let padded = [&b"0x1234"[..], &[0; BLOB_BYTES - 6]].concat();
     let small_numbers = [&[0; 31][..], b"7"].concat().repeat(BLOB_ELEMENTS);
     for raw in [packed, padded, small_numbers, vec![42; BLOB_BYTES]] {
-        assert!(Fr::slice_to_bytes(&files::blob(&raw).unwrap(), ByteOrder::Big).unwrap() == raw);
+        assert!(files::blob(&raw, None).unwrap()[..] == raw);
     }
+}
+
+/// A folder of files to run the program on.
+struct Folder(PathBuf);
+
+impl Folder {
+    fn with(name: &str, files: &[(&str, &[u8])]) -> Self {
+        let folder = std::env::temp_dir().join(format!("zkstreams-blobs-{}-{name}", std::process::id()));
+        std::fs::create_dir_all(&folder).unwrap();
+        for (name, contents) in files {
+            std::fs::write(folder.join(name), contents).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// Its output and its progress. Every argument but a flag names a file of the folder.
+    fn run(&self, names: &[&str]) -> Outcome<[String; 2]> {
+        let argument = |name: &&str| if name.starts_with("--") { name.into() } else { self.0.join(name) };
+        let (mut out, mut progress) = (Vec::new(), Vec::new());
+        let arguments = Arguments::try_parse_from(["program"].iter().chain(names).map(argument))?;
+        crate::run(&arguments, &mut out, &mut progress)?;
+        Ok([out, progress].map(|text| String::from_utf8(text).unwrap()))
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        std::fs::remove_dir_all(&self.0).unwrap();
+    }
+}
+
+/// This setup has no monomial points, so the proofs of the cells come from those that the library computes.
+#[test]
+fn the_program_prints_and_writes_c_kzgs_proofs() {
+    // As text, these bytes are half of a blob in hexadecimal.
+    let raw = b"0123456789abcdef".repeat(BLOB_BYTES / 16);
+    let folder = Folder::with("proofs", &[("setup", SETUP.as_bytes()), ("digits", &raw)]);
+    let [out, _] = folder.run(&["setup", "--proofs", "digits", "--cells", "out", "--format=raw"]).unwrap();
+    let blob = Blob::from_bytes(&raw).unwrap();
+    let commitment = ethereum_kzg_settings(0).blob_to_kzg_commitment(&blob).unwrap();
+    let proof = ethereum_kzg_settings(0).compute_blob_kzg_proof(&blob, &commitment.to_bytes()).unwrap();
+    let path = folder.0.join("digits");
+    assert_eq!(out, format!("0x{} 0x{}  {}\n", commitment.as_hex_string(), proof.as_hex_string(), path.display()));
+    let written = ["cells", "proofs"].map(|kind| std::fs::read(folder.0.join(format!("out/digits.{kind}"))).unwrap());
+    assert!(written == their_cells(&raw));
+}
+
+#[test]
+fn the_program_reads_the_ceremonys_json_and_a_quoted_blob() {
+    let (ceremony, raw) = (Ceremony::new(1), blob_bytes(1));
+    let quoted = format!("\"0x{}\"\n", hex::encode(&raw));
+    let (text, json) = (ceremony.text(), ceremony.json());
+    let files = [("text", text.as_bytes()), ("json", json.as_bytes()), ("raw", &raw), ("quoted", quoted.as_bytes())];
+    let folder = Folder::with("json", &files);
+    let [from_text, _] = folder.run(&["text", "raw"]).unwrap();
+    assert_eq!(folder.run(&["json", "quoted"]).unwrap()[0], from_text.replace("/raw\n", "/quoted\n"));
+    assert!(folder.run(&["json"]).unwrap_err().to_string().contains("<BLOB>"));
 }
 
 #[test]
 fn the_program_names_files_reports_progress_and_writes_cells() {
-    let folder = std::env::temp_dir().join(format!("zkstreams-blobs-{}", std::process::id()));
-    std::fs::create_dir_all(&folder).unwrap();
-    for (name, contents) in [("setup", SETUP.as_bytes()), ("zero", &[0; BLOB_BYTES]), ("short", &[0; 5])] {
-        std::fs::write(folder.join(name), contents).unwrap();
-    }
-    let run = |names: &[&str]| {
-        let argument = |name: &&str| if name.starts_with("--") { name.into() } else { folder.join(name) };
-        let (mut out, mut progress) = (Vec::new(), Vec::new());
-        crate::run(names.iter().map(argument).collect(), &mut out, &mut progress)
-            .map(|()| [out, progress].map(|text| String::from_utf8(text).unwrap()))
-    };
+    let files = Folder::with("cells", &[("setup", SETUP.as_bytes()), ("zero", &[0; BLOB_BYTES]), ("short", &[0; 5])]);
+    let (folder, run) = (&files.0, |names: &[&str]| files.run(names));
     let [out, progress] = run(&[&["setup"][..], &["zero"; 257]].concat()).unwrap();
     assert!(out.lines().count() == 257 && out.lines().all(|line| line.starts_with("0xc000") && line.ends_with("zero")));
     assert!(progress.ends_with("256 of 257 blobs done\n257 of 257 blobs done\n"));
     run(&["--cells", "out", "setup", "zero"]).unwrap();
     assert!(std::fs::read(folder.join("out/zero.cells")).unwrap() == [0; 2 * BLOB_BYTES]);
+    assert!(!folder.join("out/zero.proofs").exists());
     assert!(run(&["setup", "zero", "short"]).unwrap_err().to_string().contains("short: "));
 
     std::fs::File::create(folder.join("huge")).unwrap().set_len(100_000_000).unwrap();
@@ -194,5 +249,4 @@ fn the_program_names_files_reports_progress_and_writes_cells() {
             assert!(error.contains(&format!("{name}: it has {size} bytes, but no blob or setup")), "{error}");
         }
     }
-    std::fs::remove_dir_all(folder).unwrap();
 }
