@@ -4,6 +4,7 @@ mod baseline;
 mod batch;
 mod expression;
 mod groth16;
+mod kzg;
 mod lde;
 mod msm;
 mod ntt;
@@ -78,6 +79,8 @@ fn measure(name: &'static str) -> Result<Measurement> {
     for_each_group!(group_cases);
     for_each_transform_field!(field_cases);
     match parts[..] {
+        ["point-ntt", "bls12-381", ..] => kzg::transform_points(&case()),
+        ["kzg", "cells", blobs] => kzg::cells(blobs.parse().expect("a count")),
         ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
         ["expression", "bn254", ..] => expression::run(&case()),
         ["scan", "bn254", ..] => polynomial::scan::<bn254::Fr>(&case()),

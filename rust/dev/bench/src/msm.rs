@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use ark_ec::short_weierstrass::Projective;
 use ark_ec::{CurveGroup, VariableBaseMSM};
 use ark_std::rand::Rng;
+use rayon::prelude::*;
 use testkit::{KnownBases, Reference, random, seeded};
 use zkstreams::{Bases, BasesOptions, CudaStreams, DeviceVec, Priority, Result, msm};
 use zkstreams_ark::{ArkGroup, ark_points, native_elements, native_points};
@@ -15,6 +16,8 @@ use crate::Case;
 use crate::baseline::{Baseline, call};
 use crate::timing::Measurement;
 
+/// A loop of sppark over this many MSMs would take seconds.
+const MANY: usize = 128;
 const TABLE_BYTES: usize = 20_000_000_000;
 
 fn scalars_for<R: Reference>(case: &Case) -> Vec<R> {
@@ -40,6 +43,9 @@ pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> 
         "split-in-8" => return split_in_eight::<P>(case),
         "urgent" => return beside_a_long_one::<P>(case),
         _ => {}
+    }
+    if case.batch >= MANY {
+        return many_small::<P>(case);
     }
     let streams = CudaStreams::on([0])?;
     let known = KnownBases::<P>::new(&streams[0], case.len());
@@ -83,6 +89,22 @@ pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> 
     sppark.function::<extern "C" fn(*mut c_void)>("msm_destroy")(context);
     assert_eq!(native_points(&Projective::normalize_batch(&sums)), expected, "the baseline did other work");
     Ok(measurement)
+}
+
+/// On separate points, or on shared resident bases without a table.
+fn many_small<P: ArkGroup<ScalarField: Reference>>(case: &Case) -> Result<Measurement> {
+    let streams = CudaStreams::on([0])?;
+    let is_separate = case.variant == "separate";
+    let known = KnownBases::<P>::new(&streams[0], case.len() * if is_separate { case.batch } else { 1 });
+    let scalars = scalars_for::<P::ScalarField>(case);
+    let expected = |(i, own)| known.expected(if is_separate { i * case.len() } else { 0 }, own);
+    let expected: Vec<_> = scalars.par_chunks(case.len()).enumerate().map(expected).collect();
+    let scalars = DeviceVec::from_slice(&streams[0], native_elements(&scalars))?;
+    let resident = (!is_separate).then(|| Bases::upload(&streams, &known.points)).transpose()?;
+    let bases = resident.as_ref().map_or(zkstreams::BasesView::separate(&known.points), |bases| bases.slice(..));
+    let ours = || bases.msm_batch(&streams, &scalars, case.batch);
+    testkit::assert_same(&ours()?, &expected, "the sums");
+    Measurement::of(&streams[0], || ours().map(drop))
 }
 
 /// Eight streams on one GPU against the whole MSM on one stream: the cost of splitting, not the gain of more GPUs.
