@@ -43,7 +43,7 @@ void append(Matrices& matrices, const zks_typed_matrix& typed, const char* list,
                                           .major = choice<Major::kRow>(matrix.major, "a matrix's major"),
                                           .height = matrix.height,
                                           .is_periodic = choice<true>(typed.repetition, "a matrix's repetition")};
-  if (choice<ZKS_POLY_SPLIT_BY_COLUMNS>(matrix.split, "a matrix's split") == ZKS_POLY_SPLIT_BY_ROWS) {
+  if (choice<ZKS_SPLIT_BY_COLUMNS>(matrix.split, "a matrix's split") == ZKS_SPLIT_BY_ROWS) {
     matrices.emplace_back(FieldId{typed.field}, parts, layout, name);
   } else {
     std::ranges::move(split_by_columns(FieldId{typed.field}, parts, layout, name), std::back_inserter(matrices));

@@ -764,14 +764,6 @@ ZKS_API zks_status zks_matrix_lde(const zks_ntt_plan* plan, uint32_t log_blowup,
  * they hold values at its points, in its evaluation order. Its field is one of those two, and its layout is not used.
  */
 
-typedef uint32_t zks_poly_split;
-enum {
-  /* Each part has the next rows of all columns. */
-  ZKS_POLY_SPLIT_BY_ROWS = 0,
-  /* Each part has the next whole columns. */
-  ZKS_POLY_SPLIT_BY_COLUMNS = 1
-};
-
 /* A vector is a matrix of width 1. */
 typedef struct zks_poly_matrix {
   zks_spans parts;
@@ -780,7 +772,7 @@ typedef struct zks_poly_matrix {
   size_t height;
   /* The layout within each part. */
   zks_major major;
-  zks_poly_split split;
+  zks_split split;
 } zks_poly_matrix;
 
 /* The columns of all the matrices, in order. */

@@ -42,7 +42,7 @@ void PlacedColumns::place(StreamSet streams, std::span<const Interval> cuts, con
   poly::Matrix matrix{.width = columns.size,
                       .height = shape.spare_rows > 0 ? shape.height : 0,
                       .major = row_major ? Major::kRow : Major::kColumn,
-                      .split = by_columns ? poly::Split::kByColumns : poly::Split::kByRows};
+                      .split = by_columns ? Split::kByColumns : Split::kByRows};
   for (size_t i = 0; i < cuts.size(); ++i) {
     Part part{.rows = by_columns ? Interval{0, shape.height + shape.spare_rows} : cuts[i],
               .columns = by_columns ? Interval{columns.begin + cuts[i].begin, cuts[i].size} : columns,

@@ -103,7 +103,7 @@ void append(Bands& bands, Band next, bool joins) {
 
 std::string shape_of(const Band& band) {
   std::string shape = "width " + std::to_string(band.columns.size) + " and parts of";
-  for (const Panel& panel : band.panels) shape += " " + std::to_string(panel.rows.size);
+  for (const Panel& panel : band.panels) shape.append(" ").append(std::to_string(panel.rows.size));
   return shape + " rows";
 }
 

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "catalog/catalog.hpp"
+#include "distribute/sharded_matrix.hpp"
 #include "ops/ntt/pipeline.hpp"
 
 namespace zks::poly {
-
-// What each part of a sharded matrix has: some rows of all columns, or some whole columns.
-enum class Split : uint8_t { kByRows, kByColumns };
 
 // Each part is a matrix of its own, laid out as `major` says. A vector is a matrix of width one.
 struct Matrix {

@@ -3,13 +3,13 @@
 use zkstreams_sys as sys;
 
 use self::raw::{Collect, RawColumns};
-use crate::{Field, Resident, ResidentMut, Result};
+use crate::{Field, Major, Resident, ResidentMut, Result, Sharded, ShardedMatrix, Split};
 
 /// Columns that a call can read, numbered from zero. They are any of these:
 ///
 /// - One vector: a [`DeviceVec`](crate::DeviceVec), a [`DeviceSlice`](crate::DeviceSlice) or a consecutive
 ///   [`Sharded`](crate::Sharded), or a reference to one.
-/// - A [`Matrix`].
+/// - A [`ShardedMatrix`] or a reference to one, or a [`Matrix`].
 /// - An array, slice or `Vec` of columns, or a pair of them, one after another.
 ///
 /// Neighbouring vectors share their launches if they have one length and are sharded alike over the same devices. The
@@ -38,28 +38,28 @@ pub struct Matrix<R> {
 struct Shape {
     width: usize,
     height: Option<usize>,
-    major: sys::zks_major,
-    split: sys::zks_poly_split,
+    major: Major,
+    split: Split,
 }
 
 impl Shape {
-    const VECTOR: Self = Self { width: 1, height: None, major: sys::ZKS_MAJOR_ROW, split: sys::ZKS_POLY_SPLIT_BY_ROWS };
+    const VECTOR: Self = Self { width: 1, height: None, major: Major::Row, split: Split::ByRows };
 }
 
 impl<R: Resident> Matrix<R> {
+    /// Each shard is a matrix of its own in that `major`, with the next of the rows or of the `width` columns.
+    pub fn new(elements: R, width: usize, major: Major, split: Split) -> Self {
+        Self { elements, shape: Shape { width, height: None, major, split } }
+    }
+
     /// Rows of `width` elements, one after another. Each shard has whole rows.
     pub fn row_major(elements: R, width: usize) -> Self {
-        Self { elements, shape: Shape { width, ..Shape::VECTOR } }
+        Self::new(elements, width, Major::Row, Split::ByRows)
     }
 
     /// `width` columns, one after another. Each shard has whole columns.
     pub fn column_major(elements: R, width: usize) -> Self {
-        Self::column_major_shards(elements, width).with_split(sys::ZKS_POLY_SPLIT_BY_COLUMNS)
-    }
-
-    /// Each shard has the next rows of all `width` columns, as a column-major matrix of its own.
-    pub fn column_major_shards(elements: R, width: usize) -> Self {
-        Self { elements, shape: Shape { width, major: sys::ZKS_MAJOR_COLUMN, ..Shape::VECTOR } }
+        Self::new(elements, width, Major::Column, Split::ByColumns)
     }
 
     /// Takes only the first `height` rows, and leaves the others as they are. The first rows of a bit-reversed
@@ -69,10 +69,12 @@ impl<R: Resident> Matrix<R> {
         self.shape.height = Some(height);
         self
     }
+}
 
-    fn with_split(mut self, split: sys::zks_poly_split) -> Self {
-        self.shape.split = split;
-        self
+impl<F: Field> ShardedMatrix<F> {
+    /// Borrows the matrix as one of which a call can take [the first rows](Matrix::first_rows).
+    pub fn view(&self) -> Matrix<&Sharded<F>> {
+        Matrix::new(self.shards(), self.columns(), self.major(), self.split())
     }
 }
 
@@ -133,6 +135,7 @@ pub(crate) mod raw {
             }
             self.parts.push(elements.raw_shards()?.0);
             let parts = raw_spans(&self.parts[self.parts.len() - 1]);
+            let (major, split) = (major.raw(), split.raw());
             self.matrices.push(sys::zks_poly_matrix { parts, width, height: height.unwrap_or(0), major, split });
             Ok(())
         }
@@ -162,6 +165,25 @@ impl<R: Resident<Item: Field>> Columns for Matrix<R> {
 }
 
 impl<R: ResidentMut<Item: Field>> ColumnsMut for Matrix<R> {}
+
+macro_rules! sharded_matrix {
+    ($($matrix:ty),*) => {$(
+        impl<F: Field> Collect for $matrix {
+            fn collect_into(&self, columns: &mut RawColumns) -> Result<()> {
+                self.view().collect_into(columns)
+            }
+        }
+
+        impl<F: Field> Columns for $matrix {
+            type Item = F;
+        }
+    )*};
+}
+
+sharded_matrix!(ShardedMatrix<F>, &ShardedMatrix<F>, &mut ShardedMatrix<F>);
+
+impl<F: Field> ColumnsMut for ShardedMatrix<F> {}
+impl<F: Field> ColumnsMut for &mut ShardedMatrix<F> {}
 
 impl<A: Collect, B: Collect> Collect for (A, B) {
     fn collect_into(&self, columns: &mut RawColumns) -> Result<()> {

@@ -18,6 +18,12 @@ pub enum Major {
     Row,
 }
 
+impl Major {
+    pub(crate) fn raw(self) -> sys::zks_major {
+        if self == Self::Row { sys::ZKS_MAJOR_ROW } else { sys::ZKS_MAJOR_COLUMN }
+    }
+}
+
 /// What the shards of a matrix divide among them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Split {
@@ -25,6 +31,12 @@ pub enum Split {
     ByColumns,
     /// Each has whole rows, as hashes and constraints need.
     ByRows,
+}
+
+impl Split {
+    pub(crate) fn raw(self) -> sys::zks_split {
+        if self == Self::ByRows { sys::ZKS_SPLIT_BY_ROWS } else { sys::ZKS_SPLIT_BY_COLUMNS }
+    }
 }
 
 /// A matrix whose shards each hold some of its columns or some of its rows, as a matrix of their own.
@@ -69,8 +81,8 @@ impl Shape {
             rows: self.rows,
             columns: self.columns,
             element_bytes: size_of::<T>(),
-            major: if self.major == Major::Row { sys::ZKS_MAJOR_ROW } else { sys::ZKS_MAJOR_COLUMN },
-            split: if self.split == Split::ByRows { sys::ZKS_SPLIT_BY_ROWS } else { sys::ZKS_SPLIT_BY_COLUMNS },
+            major: self.major.raw(),
+            split: self.split.raw(),
             reserved: 0,
         }
     }

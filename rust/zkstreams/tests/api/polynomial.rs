@@ -6,7 +6,7 @@ use testkit::{
 };
 use zkstreams::Distribution::{Consecutive, Cyclic};
 use zkstreams::polynomial::{self, Contains, Matrix, Scan, Weights};
-use zkstreams::{Backend, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Ntt, Order, Sharded, bn254::Fr};
+use zkstreams::{Backend, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Major, Ntt, Order, Sharded, Split, bn254::Fr};
 
 use crate::assert_fails;
 
@@ -59,10 +59,7 @@ fn open<F: Mirrored<Ref: From<S::Ref>> + Contains<S>, S: Mirrored>(backend: Back
         let scatter = |elements: &[S::Ref], item| set.scatter_items(native::<S>(elements), item, Consecutive).unwrap();
         let vectors: Vec<_> = columns.iter().map(|column| scatter(column, 1)).collect();
         let (by_rows, last_two) = (scatter(&rows_of(&columns), WIDTH), scatter(&columns[1..].concat(), 16));
-        let mut shards = scatter(&rows_of(&columns), WIDTH);
-        for ((stream, shard), (_, rows)) in shards.iter_mut().zip(by_rows.iter()) {
-            zkstreams::vector::transpose_into(stream, shard, rows, WIDTH).unwrap();
-        }
+        let matrix = set.scatter_matrix(native::<S>(&columns.concat()), WIDTH, Major::Column, Split::ByRows).unwrap();
         let at = native::<F>(&points);
         let check = |call: &dyn Fn(&mut [F]) -> zkstreams::Result<()>| {
             let mut values = [F::zeroed(); 2 * WIDTH];
@@ -71,7 +68,7 @@ fn open<F: Mirrored<Ref: From<S::Ref>> + Contains<S>, S: Mirrored>(backend: Back
         };
         check(&|values| polynomial::evaluate(values, &vectors, at));
         check(&|values| polynomial::evaluate(values, &Matrix::row_major(&by_rows, WIDTH), at));
-        check(&|values| polynomial::evaluate(values, &Matrix::column_major_shards(&shards, WIDTH), at));
+        check(&|values| polynomial::evaluate(values, &matrix, at));
         check(&|values| polynomial::evaluate(values, &(&vectors[0], Matrix::column_major(&last_two, 2)), at));
         let extended = scatter(&extended, WIDTH);
         let on_coset = Matrix::row_major(&extended, WIDTH).first_rows(16);
