@@ -1,8 +1,5 @@
 // A late event would serialise the devices and still give right answers, so these tests look at the dependency graph.
-#include <future>
-
 #include "distribute/indexed.hpp"
-#include "driver/threads.hpp"
 #include "ops/msm/msm.hpp"
 #include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
@@ -156,30 +153,7 @@ bool overlaps_a_transfer(Strict& strict, const std::function<void()>& enqueue) {
   return false;
 }
 
-// Two threads that enqueue on one stream at the same instant share a mark, and the graph would depend on their timing.
-// So the pool's only thread is kept busy, which leaves all enqueueing to the caller.
-class OverlapFromOneThread : public testing::Test {
- protected:
-  OverlapFromOneThread() {
-    cap_host_threads(1);
-    const auto started = std::make_shared<std::promise<void>>();
-    const bool taken = run_in_background([started, ended = ended_.get_future().share()] {
-      started->set_value();
-      ended.wait();
-    });
-    if (taken) started->get_future().wait();
-  }
-
-  ~OverlapFromOneThread() override {
-    ended_.set_value();
-    cap_host_threads(0);
-  }
-
- private:
-  std::promise<void> ended_;
-};
-
-TEST_F(OverlapFromOneThread, HostDataMovesBehindTheArithmetic) {
+TEST(Overlap, HostDataMovesBehindTheArithmetic) {
   Strict strict;
   const CudaStreams set = strict.streams({0});
   const Span zeros(Allocation::allocate(*set[0], MemoryKind::kPinned, 64 << 20));

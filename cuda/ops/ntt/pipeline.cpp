@@ -54,7 +54,11 @@ class ColumnShare final : public Share {
   }
 
   size_t planned_bytes() const override { return planned_bytes_; }
-  size_t staged_bytes() const override { return columns_.size * bytes_per_column(); }
+
+  // Pinned memory needs no threads, and two that enqueue at the same instant would put their slabs under one mark.
+  size_t staged_bytes() const override {
+    return in_.span.is_pageable() || out_.span.is_pageable() ? columns_.size * bytes_per_column() : 0;
+  }
 
   void enqueue() override {
     enqueue_each(workers_.size(), staged_bytes(), [&](size_t worker) {
