@@ -38,7 +38,7 @@ inline constexpr size_t kFirstSize<zks_bases_options> = 40;
 template <>
 inline constexpr size_t kFirstSize<zks_msm_request> = 104;
 template <>
-inline constexpr size_t kFirstSize<zks_small_msm_request> = 112;
+inline constexpr size_t kFirstSize<zks_small_msm_request> = 120;
 template <>
 inline constexpr size_t kFirstSize<zks_point_ntt_request> = 48;
 template <>

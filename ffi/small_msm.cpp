@@ -1,7 +1,7 @@
 // Many small MSMs, and the multiples that they keep.
 #include "ops/small_msm/small_msm.hpp"
 
-#include "arguments.hpp"
+#include "sharded_arguments.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -28,11 +28,14 @@ zks_status zks_small_msms(zks_streams streams, const zks_small_msm_request* requ
     const auto multiples = given.multiples.id != 0 ? MultiplesHandles::get(given.multiples, "multiples") : nullptr;
     const Span points = span_of(given.points, "points");
     const Span results = span_of(given.results, "results");
+    ShardedVector scalars = sharded_of(given.scalars, "scalars");
+    scalars.check("scalars");
+    if (!scalars.is_consecutive()) scalars = consecutive_copy(scalars);
     small_msms(streams_of(streams),
                {.group = group,
                 .multiples = multiples.get(),
                 .points = {&points, 1},
-                .scalars = spans_of(given.scalars, "scalars"),
+                .scalars = scalars.shards,
                 .form = choice<ScalarForm::kPlain>(given.form, "form"),
                 .batch = count_elements(results, point_bytes(group), "results"),
                 .lengths = array(given.lengths, given.length_count, "lengths"),

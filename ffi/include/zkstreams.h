@@ -1161,8 +1161,8 @@ typedef struct zks_small_msm_request {
   /* The bases are those of `multiples` or, with an id of zero, `points` in any memory. */
   zks_multiples multiples;
   zks_span points;
-  /* The vectors of all MSMs, end to end, in any memory. */
-  zks_spans scalars;
+  /* The vectors of all MSMs, end to end, in any memory and layout. */
+  zks_sharded scalars;
   /* One for each MSM, or none if they are equal. */
   const size_t* lengths;
   size_t length_count;

@@ -1493,13 +1493,881 @@ unsafe extern "C" {
         input: *const zks_matrix,
     ) -> zks_status;
 }
-pub type zks_placement = u32;
-pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_29 = 0;
-pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_29 = 1;
-pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_29 = 2;
-pub const ZKS_PLACEMENT_CONSECUTIVE: _bindgen_ty_29 = 3;
-pub const ZKS_PLACEMENT_CYCLIC: _bindgen_ty_29 = 4;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_matrix {
+    pub parts: zks_spans,
+    pub width: usize,
+    pub height: usize,
+    pub major: zks_major,
+    pub split: zks_split,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_poly_matrix"][::std::mem::size_of::<zks_poly_matrix>() - 40usize];
+    ["Alignment of zks_poly_matrix"][::std::mem::align_of::<zks_poly_matrix>() - 8usize];
+    [
+        "Offset of field: zks_poly_matrix::parts",
+    ][::std::mem::offset_of!(zks_poly_matrix, parts) - 0usize];
+    [
+        "Offset of field: zks_poly_matrix::width",
+    ][::std::mem::offset_of!(zks_poly_matrix, width) - 16usize];
+    [
+        "Offset of field: zks_poly_matrix::height",
+    ][::std::mem::offset_of!(zks_poly_matrix, height) - 24usize];
+    [
+        "Offset of field: zks_poly_matrix::major",
+    ][::std::mem::offset_of!(zks_poly_matrix, major) - 32usize];
+    [
+        "Offset of field: zks_poly_matrix::split",
+    ][::std::mem::offset_of!(zks_poly_matrix, split) - 36usize];
+};
+impl Default for zks_poly_matrix {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_columns {
+    pub matrices: *const zks_poly_matrix,
+    pub count: usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_poly_columns"][::std::mem::size_of::<zks_poly_columns>() - 16usize];
+    [
+        "Alignment of zks_poly_columns",
+    ][::std::mem::align_of::<zks_poly_columns>() - 8usize];
+    [
+        "Offset of field: zks_poly_columns::matrices",
+    ][::std::mem::offset_of!(zks_poly_columns, matrices) - 0usize];
+    [
+        "Offset of field: zks_poly_columns::count",
+    ][::std::mem::offset_of!(zks_poly_columns, count) - 8usize];
+};
+impl Default for zks_poly_columns {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type zks_poly_scan_op = u32;
+pub const ZKS_POLY_SUMS: _bindgen_ty_29 = 0;
+pub const ZKS_POLY_PRODUCTS: _bindgen_ty_29 = 1;
 pub type _bindgen_ty_29 = ::std::os::raw::c_uint;
+pub type zks_poly_prefix = u32;
+pub const ZKS_POLY_INCLUSIVE: _bindgen_ty_30 = 0;
+pub const ZKS_POLY_EXCLUSIVE: _bindgen_ty_30 = 1;
+pub type _bindgen_ty_30 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_scan_request {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub op: zks_poly_scan_op,
+    pub prefix: zks_poly_prefix,
+    pub reserved: u32,
+    pub output: zks_poly_columns,
+    pub totals: zks_span,
+    pub input: zks_poly_columns,
+    pub starts: zks_span,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_scan_request",
+    ][::std::mem::size_of::<zks_poly_scan_request>() - 104usize];
+    [
+        "Alignment of zks_poly_scan_request",
+    ][::std::mem::align_of::<zks_poly_scan_request>() - 8usize];
+    [
+        "Offset of field: zks_poly_scan_request::struct_size",
+    ][::std::mem::offset_of!(zks_poly_scan_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_scan_request::field",
+    ][::std::mem::offset_of!(zks_poly_scan_request, field) - 8usize];
+    [
+        "Offset of field: zks_poly_scan_request::op",
+    ][::std::mem::offset_of!(zks_poly_scan_request, op) - 12usize];
+    [
+        "Offset of field: zks_poly_scan_request::prefix",
+    ][::std::mem::offset_of!(zks_poly_scan_request, prefix) - 16usize];
+    [
+        "Offset of field: zks_poly_scan_request::reserved",
+    ][::std::mem::offset_of!(zks_poly_scan_request, reserved) - 20usize];
+    [
+        "Offset of field: zks_poly_scan_request::output",
+    ][::std::mem::offset_of!(zks_poly_scan_request, output) - 24usize];
+    [
+        "Offset of field: zks_poly_scan_request::totals",
+    ][::std::mem::offset_of!(zks_poly_scan_request, totals) - 40usize];
+    [
+        "Offset of field: zks_poly_scan_request::input",
+    ][::std::mem::offset_of!(zks_poly_scan_request, input) - 64usize];
+    [
+        "Offset of field: zks_poly_scan_request::starts",
+    ][::std::mem::offset_of!(zks_poly_scan_request, starts) - 80usize];
+};
+impl Default for zks_poly_scan_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_scan(request: *const zks_poly_scan_request) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_evaluation {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub column_field: zks_field,
+    pub values: zks_span,
+    pub columns: zks_poly_columns,
+    pub points: zks_span,
+    pub domain: *const zks_ntt_plan,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_evaluation",
+    ][::std::mem::size_of::<zks_poly_evaluation>() - 96usize];
+    [
+        "Alignment of zks_poly_evaluation",
+    ][::std::mem::align_of::<zks_poly_evaluation>() - 8usize];
+    [
+        "Offset of field: zks_poly_evaluation::struct_size",
+    ][::std::mem::offset_of!(zks_poly_evaluation, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_evaluation::field",
+    ][::std::mem::offset_of!(zks_poly_evaluation, field) - 8usize];
+    [
+        "Offset of field: zks_poly_evaluation::column_field",
+    ][::std::mem::offset_of!(zks_poly_evaluation, column_field) - 12usize];
+    [
+        "Offset of field: zks_poly_evaluation::values",
+    ][::std::mem::offset_of!(zks_poly_evaluation, values) - 16usize];
+    [
+        "Offset of field: zks_poly_evaluation::columns",
+    ][::std::mem::offset_of!(zks_poly_evaluation, columns) - 40usize];
+    [
+        "Offset of field: zks_poly_evaluation::points",
+    ][::std::mem::offset_of!(zks_poly_evaluation, points) - 56usize];
+    [
+        "Offset of field: zks_poly_evaluation::domain",
+    ][::std::mem::offset_of!(zks_poly_evaluation, domain) - 80usize];
+    [
+        "Offset of field: zks_poly_evaluation::reserved",
+    ][::std::mem::offset_of!(zks_poly_evaluation, reserved) - 88usize];
+};
+impl Default for zks_poly_evaluation {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_evaluate(request: *const zks_poly_evaluation) -> zks_status;
+}
+pub type zks_poly_weighting = u32;
+pub const ZKS_POLY_EACH_WEIGHT: _bindgen_ty_31 = 0;
+pub const ZKS_POLY_POWERS: _bindgen_ty_31 = 1;
+pub type _bindgen_ty_31 = ::std::os::raw::c_uint;
+pub type zks_poly_update = u32;
+pub const ZKS_POLY_OVERWRITE: _bindgen_ty_32 = 0;
+pub const ZKS_POLY_ADD: _bindgen_ty_32 = 1;
+pub type _bindgen_ty_32 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_combination {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub column_field: zks_field,
+    pub weighting: zks_poly_weighting,
+    pub update: zks_poly_update,
+    pub output: zks_spans,
+    pub columns: zks_poly_columns,
+    pub weights: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_combination",
+    ][::std::mem::size_of::<zks_poly_combination>() - 88usize];
+    [
+        "Alignment of zks_poly_combination",
+    ][::std::mem::align_of::<zks_poly_combination>() - 8usize];
+    [
+        "Offset of field: zks_poly_combination::struct_size",
+    ][::std::mem::offset_of!(zks_poly_combination, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_combination::field",
+    ][::std::mem::offset_of!(zks_poly_combination, field) - 8usize];
+    [
+        "Offset of field: zks_poly_combination::column_field",
+    ][::std::mem::offset_of!(zks_poly_combination, column_field) - 12usize];
+    [
+        "Offset of field: zks_poly_combination::weighting",
+    ][::std::mem::offset_of!(zks_poly_combination, weighting) - 16usize];
+    [
+        "Offset of field: zks_poly_combination::update",
+    ][::std::mem::offset_of!(zks_poly_combination, update) - 20usize];
+    [
+        "Offset of field: zks_poly_combination::output",
+    ][::std::mem::offset_of!(zks_poly_combination, output) - 24usize];
+    [
+        "Offset of field: zks_poly_combination::columns",
+    ][::std::mem::offset_of!(zks_poly_combination, columns) - 40usize];
+    [
+        "Offset of field: zks_poly_combination::weights",
+    ][::std::mem::offset_of!(zks_poly_combination, weights) - 56usize];
+    [
+        "Offset of field: zks_poly_combination::reserved",
+    ][::std::mem::offset_of!(zks_poly_combination, reserved) - 80usize];
+};
+impl Default for zks_poly_combination {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_combine(request: *const zks_poly_combination) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_linear_division {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub column_field: zks_field,
+    pub quotients: zks_poly_columns,
+    pub remainders: zks_span,
+    pub dividends: zks_poly_columns,
+    pub points: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_linear_division",
+    ][::std::mem::size_of::<zks_poly_linear_division>() - 104usize];
+    [
+        "Alignment of zks_poly_linear_division",
+    ][::std::mem::align_of::<zks_poly_linear_division>() - 8usize];
+    [
+        "Offset of field: zks_poly_linear_division::struct_size",
+    ][::std::mem::offset_of!(zks_poly_linear_division, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_linear_division::field",
+    ][::std::mem::offset_of!(zks_poly_linear_division, field) - 8usize];
+    [
+        "Offset of field: zks_poly_linear_division::column_field",
+    ][::std::mem::offset_of!(zks_poly_linear_division, column_field) - 12usize];
+    [
+        "Offset of field: zks_poly_linear_division::quotients",
+    ][::std::mem::offset_of!(zks_poly_linear_division, quotients) - 16usize];
+    [
+        "Offset of field: zks_poly_linear_division::remainders",
+    ][::std::mem::offset_of!(zks_poly_linear_division, remainders) - 32usize];
+    [
+        "Offset of field: zks_poly_linear_division::dividends",
+    ][::std::mem::offset_of!(zks_poly_linear_division, dividends) - 56usize];
+    [
+        "Offset of field: zks_poly_linear_division::points",
+    ][::std::mem::offset_of!(zks_poly_linear_division, points) - 72usize];
+    [
+        "Offset of field: zks_poly_linear_division::reserved",
+    ][::std::mem::offset_of!(zks_poly_linear_division, reserved) - 96usize];
+};
+impl Default for zks_poly_linear_division {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_divide_by_linear(
+        request: *const zks_poly_linear_division,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_vanishing_division {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub reserved: u32,
+    pub columns: zks_poly_columns,
+    pub remainders: zks_span,
+    pub degree: usize,
+    pub constant: zks_span,
+    pub domain: *const zks_ntt_plan,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_vanishing_division",
+    ][::std::mem::size_of::<zks_poly_vanishing_division>() - 96usize];
+    [
+        "Alignment of zks_poly_vanishing_division",
+    ][::std::mem::align_of::<zks_poly_vanishing_division>() - 8usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::struct_size",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::field",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, field) - 8usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::reserved",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, reserved) - 12usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::columns",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, columns) - 16usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::remainders",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, remainders) - 32usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::degree",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, degree) - 56usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::constant",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, constant) - 64usize];
+    [
+        "Offset of field: zks_poly_vanishing_division::domain",
+    ][::std::mem::offset_of!(zks_poly_vanishing_division, domain) - 88usize];
+};
+impl Default for zks_poly_vanishing_division {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_divide_by_vanishing(
+        request: *const zks_poly_vanishing_division,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_sort_request {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub reserved: u32,
+    pub output: zks_spans,
+    pub multiplicities: zks_spans,
+    pub input: zks_spans,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_sort_request",
+    ][::std::mem::size_of::<zks_poly_sort_request>() - 64usize];
+    [
+        "Alignment of zks_poly_sort_request",
+    ][::std::mem::align_of::<zks_poly_sort_request>() - 8usize];
+    [
+        "Offset of field: zks_poly_sort_request::struct_size",
+    ][::std::mem::offset_of!(zks_poly_sort_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_sort_request::field",
+    ][::std::mem::offset_of!(zks_poly_sort_request, field) - 8usize];
+    [
+        "Offset of field: zks_poly_sort_request::reserved",
+    ][::std::mem::offset_of!(zks_poly_sort_request, reserved) - 12usize];
+    [
+        "Offset of field: zks_poly_sort_request::output",
+    ][::std::mem::offset_of!(zks_poly_sort_request, output) - 16usize];
+    [
+        "Offset of field: zks_poly_sort_request::multiplicities",
+    ][::std::mem::offset_of!(zks_poly_sort_request, multiplicities) - 32usize];
+    [
+        "Offset of field: zks_poly_sort_request::input",
+    ][::std::mem::offset_of!(zks_poly_sort_request, input) - 48usize];
+};
+impl Default for zks_poly_sort_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_sort(request: *const zks_poly_sort_request) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poly_count_request {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub reserved: u32,
+    pub multiplicities: zks_spans,
+    pub missing: zks_span,
+    pub table: zks_spans,
+    pub values: zks_poly_columns,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poly_count_request",
+    ][::std::mem::size_of::<zks_poly_count_request>() - 88usize];
+    [
+        "Alignment of zks_poly_count_request",
+    ][::std::mem::align_of::<zks_poly_count_request>() - 8usize];
+    [
+        "Offset of field: zks_poly_count_request::struct_size",
+    ][::std::mem::offset_of!(zks_poly_count_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poly_count_request::field",
+    ][::std::mem::offset_of!(zks_poly_count_request, field) - 8usize];
+    [
+        "Offset of field: zks_poly_count_request::reserved",
+    ][::std::mem::offset_of!(zks_poly_count_request, reserved) - 12usize];
+    [
+        "Offset of field: zks_poly_count_request::multiplicities",
+    ][::std::mem::offset_of!(zks_poly_count_request, multiplicities) - 16usize];
+    [
+        "Offset of field: zks_poly_count_request::missing",
+    ][::std::mem::offset_of!(zks_poly_count_request, missing) - 32usize];
+    [
+        "Offset of field: zks_poly_count_request::table",
+    ][::std::mem::offset_of!(zks_poly_count_request, table) - 56usize];
+    [
+        "Offset of field: zks_poly_count_request::values",
+    ][::std::mem::offset_of!(zks_poly_count_request, values) - 72usize];
+};
+impl Default for zks_poly_count_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poly_count(request: *const zks_poly_count_request) -> zks_status;
+}
+pub type zks_node_kind = u32;
+pub const ZKS_NODE_COLUMN: _bindgen_ty_33 = 0;
+pub const ZKS_NODE_CONSTANT: _bindgen_ty_33 = 1;
+pub const ZKS_NODE_CHALLENGE: _bindgen_ty_33 = 2;
+pub const ZKS_NODE_POINT: _bindgen_ty_33 = 3;
+pub const ZKS_NODE_NEGATE: _bindgen_ty_33 = 4;
+pub const ZKS_NODE_ADD: _bindgen_ty_33 = 5;
+pub const ZKS_NODE_SUBTRACT: _bindgen_ty_33 = 6;
+pub const ZKS_NODE_MULTIPLY: _bindgen_ty_33 = 7;
+pub const ZKS_NODE_FOLD: _bindgen_ty_33 = 8;
+pub type _bindgen_ty_33 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_node {
+    pub kind: zks_node_kind,
+    pub operands: [u32; 3usize],
+    pub index: u32,
+    pub rotation: i32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_node"][::std::mem::size_of::<zks_node>() - 24usize];
+    ["Alignment of zks_node"][::std::mem::align_of::<zks_node>() - 4usize];
+    ["Offset of field: zks_node::kind"][::std::mem::offset_of!(zks_node, kind) - 0usize];
+    [
+        "Offset of field: zks_node::operands",
+    ][::std::mem::offset_of!(zks_node, operands) - 4usize];
+    [
+        "Offset of field: zks_node::index",
+    ][::std::mem::offset_of!(zks_node, index) - 16usize];
+    [
+        "Offset of field: zks_node::rotation",
+    ][::std::mem::offset_of!(zks_node, rotation) - 20usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_graph {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub reserved: u32,
+    pub nodes: *const zks_node,
+    pub node_count: usize,
+    pub constants: zks_span,
+    pub outputs: *const u32,
+    pub output_count: usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_graph"][::std::mem::size_of::<zks_graph>() - 72usize];
+    ["Alignment of zks_graph"][::std::mem::align_of::<zks_graph>() - 8usize];
+    [
+        "Offset of field: zks_graph::struct_size",
+    ][::std::mem::offset_of!(zks_graph, struct_size) - 0usize];
+    [
+        "Offset of field: zks_graph::field",
+    ][::std::mem::offset_of!(zks_graph, field) - 8usize];
+    [
+        "Offset of field: zks_graph::reserved",
+    ][::std::mem::offset_of!(zks_graph, reserved) - 12usize];
+    [
+        "Offset of field: zks_graph::nodes",
+    ][::std::mem::offset_of!(zks_graph, nodes) - 16usize];
+    [
+        "Offset of field: zks_graph::node_count",
+    ][::std::mem::offset_of!(zks_graph, node_count) - 24usize];
+    [
+        "Offset of field: zks_graph::constants",
+    ][::std::mem::offset_of!(zks_graph, constants) - 32usize];
+    [
+        "Offset of field: zks_graph::outputs",
+    ][::std::mem::offset_of!(zks_graph, outputs) - 56usize];
+    [
+        "Offset of field: zks_graph::output_count",
+    ][::std::mem::offset_of!(zks_graph, output_count) - 64usize];
+};
+impl Default for zks_graph {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_expression {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_expression"][::std::mem::size_of::<zks_expression>() - 8usize];
+    ["Alignment of zks_expression"][::std::mem::align_of::<zks_expression>() - 8usize];
+    [
+        "Offset of field: zks_expression::id",
+    ][::std::mem::offset_of!(zks_expression, id) - 0usize];
+};
+unsafe extern "C" {
+    pub fn zks_expression_create(
+        graph: *const zks_graph,
+        expression: *mut zks_expression,
+        degree: *mut u32,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_expression_destroy(expression: zks_expression) -> zks_status;
+}
+pub type zks_repetition = u32;
+pub const ZKS_ROWS_ONCE: _bindgen_ty_34 = 0;
+pub const ZKS_ROWS_PERIODIC: _bindgen_ty_34 = 1;
+pub type _bindgen_ty_34 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_typed_matrix {
+    pub matrix: zks_poly_matrix,
+    pub field: zks_field,
+    pub repetition: zks_repetition,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_typed_matrix"][::std::mem::size_of::<zks_typed_matrix>() - 48usize];
+    [
+        "Alignment of zks_typed_matrix",
+    ][::std::mem::align_of::<zks_typed_matrix>() - 8usize];
+    [
+        "Offset of field: zks_typed_matrix::matrix",
+    ][::std::mem::offset_of!(zks_typed_matrix, matrix) - 0usize];
+    [
+        "Offset of field: zks_typed_matrix::field",
+    ][::std::mem::offset_of!(zks_typed_matrix, field) - 40usize];
+    [
+        "Offset of field: zks_typed_matrix::repetition",
+    ][::std::mem::offset_of!(zks_typed_matrix, repetition) - 44usize];
+};
+impl Default for zks_typed_matrix {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_typed_columns {
+    pub matrices: *const zks_typed_matrix,
+    pub count: usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_typed_columns"][::std::mem::size_of::<zks_typed_columns>() - 16usize];
+    [
+        "Alignment of zks_typed_columns",
+    ][::std::mem::align_of::<zks_typed_columns>() - 8usize];
+    [
+        "Offset of field: zks_typed_columns::matrices",
+    ][::std::mem::offset_of!(zks_typed_columns, matrices) - 0usize];
+    [
+        "Offset of field: zks_typed_columns::count",
+    ][::std::mem::offset_of!(zks_typed_columns, count) - 8usize];
+};
+impl Default for zks_typed_columns {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_expression_request {
+    pub struct_size: usize,
+    pub outputs: zks_typed_columns,
+    pub inputs: zks_typed_columns,
+    pub challenges: zks_span,
+    pub domain: *const zks_ntt_plan,
+    pub rotation_step: usize,
+    pub order: zks_order,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_expression_request",
+    ][::std::mem::size_of::<zks_expression_request>() - 88usize];
+    [
+        "Alignment of zks_expression_request",
+    ][::std::mem::align_of::<zks_expression_request>() - 8usize];
+    [
+        "Offset of field: zks_expression_request::struct_size",
+    ][::std::mem::offset_of!(zks_expression_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_expression_request::outputs",
+    ][::std::mem::offset_of!(zks_expression_request, outputs) - 8usize];
+    [
+        "Offset of field: zks_expression_request::inputs",
+    ][::std::mem::offset_of!(zks_expression_request, inputs) - 24usize];
+    [
+        "Offset of field: zks_expression_request::challenges",
+    ][::std::mem::offset_of!(zks_expression_request, challenges) - 40usize];
+    [
+        "Offset of field: zks_expression_request::domain",
+    ][::std::mem::offset_of!(zks_expression_request, domain) - 64usize];
+    [
+        "Offset of field: zks_expression_request::rotation_step",
+    ][::std::mem::offset_of!(zks_expression_request, rotation_step) - 72usize];
+    [
+        "Offset of field: zks_expression_request::order",
+    ][::std::mem::offset_of!(zks_expression_request, order) - 80usize];
+    [
+        "Offset of field: zks_expression_request::reserved",
+    ][::std::mem::offset_of!(zks_expression_request, reserved) - 84usize];
+};
+impl Default for zks_expression_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_expression_evaluate(
+        expression: zks_expression,
+        request: *const zks_expression_request,
+    ) -> zks_status;
+}
+pub type zks_first_variable = u32;
+pub const ZKS_FIRST_LOWEST_BIT: _bindgen_ty_35 = 0;
+pub const ZKS_FIRST_HIGHEST_BIT: _bindgen_ty_35 = 1;
+pub type _bindgen_ty_35 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_eq_request {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub first: zks_first_variable,
+    pub table: zks_spans,
+    pub point: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_eq_request"][::std::mem::size_of::<zks_eq_request>() - 64usize];
+    ["Alignment of zks_eq_request"][::std::mem::align_of::<zks_eq_request>() - 8usize];
+    [
+        "Offset of field: zks_eq_request::struct_size",
+    ][::std::mem::offset_of!(zks_eq_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_eq_request::field",
+    ][::std::mem::offset_of!(zks_eq_request, field) - 8usize];
+    [
+        "Offset of field: zks_eq_request::first",
+    ][::std::mem::offset_of!(zks_eq_request, first) - 12usize];
+    [
+        "Offset of field: zks_eq_request::table",
+    ][::std::mem::offset_of!(zks_eq_request, table) - 16usize];
+    [
+        "Offset of field: zks_eq_request::point",
+    ][::std::mem::offset_of!(zks_eq_request, point) - 32usize];
+    [
+        "Offset of field: zks_eq_request::reserved",
+    ][::std::mem::offset_of!(zks_eq_request, reserved) - 56usize];
+};
+impl Default for zks_eq_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_multilinear_eq(request: *const zks_eq_request) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_bind_request {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub column_field: zks_field,
+    pub output: zks_poly_columns,
+    pub input: zks_poly_columns,
+    pub value: zks_span,
+    pub first: zks_first_variable,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_bind_request"][::std::mem::size_of::<zks_bind_request>() - 80usize];
+    [
+        "Alignment of zks_bind_request",
+    ][::std::mem::align_of::<zks_bind_request>() - 8usize];
+    [
+        "Offset of field: zks_bind_request::struct_size",
+    ][::std::mem::offset_of!(zks_bind_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_bind_request::field",
+    ][::std::mem::offset_of!(zks_bind_request, field) - 8usize];
+    [
+        "Offset of field: zks_bind_request::column_field",
+    ][::std::mem::offset_of!(zks_bind_request, column_field) - 12usize];
+    [
+        "Offset of field: zks_bind_request::output",
+    ][::std::mem::offset_of!(zks_bind_request, output) - 16usize];
+    [
+        "Offset of field: zks_bind_request::input",
+    ][::std::mem::offset_of!(zks_bind_request, input) - 32usize];
+    [
+        "Offset of field: zks_bind_request::value",
+    ][::std::mem::offset_of!(zks_bind_request, value) - 48usize];
+    [
+        "Offset of field: zks_bind_request::first",
+    ][::std::mem::offset_of!(zks_bind_request, first) - 72usize];
+    [
+        "Offset of field: zks_bind_request::reserved",
+    ][::std::mem::offset_of!(zks_bind_request, reserved) - 76usize];
+};
+impl Default for zks_bind_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_multilinear_bind(request: *const zks_bind_request) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_sumcheck_request {
+    pub struct_size: usize,
+    pub sums: zks_span,
+    pub tables: zks_typed_columns,
+    pub challenges: zks_span,
+    pub first: zks_first_variable,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_sumcheck_request",
+    ][::std::mem::size_of::<zks_sumcheck_request>() - 80usize];
+    [
+        "Alignment of zks_sumcheck_request",
+    ][::std::mem::align_of::<zks_sumcheck_request>() - 8usize];
+    [
+        "Offset of field: zks_sumcheck_request::struct_size",
+    ][::std::mem::offset_of!(zks_sumcheck_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_sumcheck_request::sums",
+    ][::std::mem::offset_of!(zks_sumcheck_request, sums) - 8usize];
+    [
+        "Offset of field: zks_sumcheck_request::tables",
+    ][::std::mem::offset_of!(zks_sumcheck_request, tables) - 32usize];
+    [
+        "Offset of field: zks_sumcheck_request::challenges",
+    ][::std::mem::offset_of!(zks_sumcheck_request, challenges) - 48usize];
+    [
+        "Offset of field: zks_sumcheck_request::first",
+    ][::std::mem::offset_of!(zks_sumcheck_request, first) - 72usize];
+    [
+        "Offset of field: zks_sumcheck_request::reserved",
+    ][::std::mem::offset_of!(zks_sumcheck_request, reserved) - 76usize];
+};
+impl Default for zks_sumcheck_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_sumcheck_round(
+        expression: zks_expression,
+        request: *const zks_sumcheck_request,
+    ) -> zks_status;
+}
+pub type zks_placement = u32;
+pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_36 = 0;
+pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_36 = 1;
+pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_36 = 2;
+pub const ZKS_PLACEMENT_CONSECUTIVE: _bindgen_ty_36 = 3;
+pub const ZKS_PLACEMENT_CYCLIC: _bindgen_ty_36 = 4;
+pub type _bindgen_ty_36 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_bases {
@@ -1569,9 +2437,9 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_sharing = u32;
-pub const ZKS_SHARING_SHARED: _bindgen_ty_30 = 0;
-pub const ZKS_SHARING_SEPARATE: _bindgen_ty_30 = 1;
-pub type _bindgen_ty_30 = ::std::os::raw::c_uint;
+pub const ZKS_SHARING_SHARED: _bindgen_ty_37 = 0;
+pub const ZKS_SHARING_SEPARATE: _bindgen_ty_37 = 1;
+pub type _bindgen_ty_37 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_msm_request {
@@ -1706,5 +2574,451 @@ unsafe extern "C" {
         size: usize,
         scalars: zks_span,
         form: zks_scalar_form,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_multiples {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_multiples"][::std::mem::size_of::<zks_multiples>() - 8usize];
+    ["Alignment of zks_multiples"][::std::mem::align_of::<zks_multiples>() - 8usize];
+    [
+        "Offset of field: zks_multiples::id",
+    ][::std::mem::offset_of!(zks_multiples, id) - 0usize];
+};
+unsafe extern "C" {
+    pub fn zks_multiples_create(
+        streams: zks_streams,
+        group: zks_group,
+        points: zks_span,
+        table_bytes: usize,
+        multiples: *mut zks_multiples,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_multiples_destroy(multiples: zks_multiples) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_small_msm_request {
+    pub struct_size: usize,
+    pub group: zks_group,
+    pub form: zks_scalar_form,
+    pub results: zks_span,
+    pub multiples: zks_multiples,
+    pub points: zks_span,
+    pub scalars: zks_sharded,
+    pub lengths: *const usize,
+    pub length_count: usize,
+    pub sharing: zks_sharing,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_small_msm_request",
+    ][::std::mem::size_of::<zks_small_msm_request>() - 120usize];
+    [
+        "Alignment of zks_small_msm_request",
+    ][::std::mem::align_of::<zks_small_msm_request>() - 8usize];
+    [
+        "Offset of field: zks_small_msm_request::struct_size",
+    ][::std::mem::offset_of!(zks_small_msm_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_small_msm_request::group",
+    ][::std::mem::offset_of!(zks_small_msm_request, group) - 8usize];
+    [
+        "Offset of field: zks_small_msm_request::form",
+    ][::std::mem::offset_of!(zks_small_msm_request, form) - 12usize];
+    [
+        "Offset of field: zks_small_msm_request::results",
+    ][::std::mem::offset_of!(zks_small_msm_request, results) - 16usize];
+    [
+        "Offset of field: zks_small_msm_request::multiples",
+    ][::std::mem::offset_of!(zks_small_msm_request, multiples) - 40usize];
+    [
+        "Offset of field: zks_small_msm_request::points",
+    ][::std::mem::offset_of!(zks_small_msm_request, points) - 48usize];
+    [
+        "Offset of field: zks_small_msm_request::scalars",
+    ][::std::mem::offset_of!(zks_small_msm_request, scalars) - 72usize];
+    [
+        "Offset of field: zks_small_msm_request::lengths",
+    ][::std::mem::offset_of!(zks_small_msm_request, lengths) - 96usize];
+    [
+        "Offset of field: zks_small_msm_request::length_count",
+    ][::std::mem::offset_of!(zks_small_msm_request, length_count) - 104usize];
+    [
+        "Offset of field: zks_small_msm_request::sharing",
+    ][::std::mem::offset_of!(zks_small_msm_request, sharing) - 112usize];
+    [
+        "Offset of field: zks_small_msm_request::reserved",
+    ][::std::mem::offset_of!(zks_small_msm_request, reserved) - 116usize];
+};
+impl Default for zks_small_msm_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_small_msms(
+        streams: zks_streams,
+        request: *const zks_small_msm_request,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_point_ntt_request {
+    pub struct_size: usize,
+    pub group: zks_group,
+    pub direction: zks_direction,
+    pub plan: *const zks_ntt_plan,
+    pub points: zks_spans,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_point_ntt_request",
+    ][::std::mem::size_of::<zks_point_ntt_request>() - 48usize];
+    [
+        "Alignment of zks_point_ntt_request",
+    ][::std::mem::align_of::<zks_point_ntt_request>() - 8usize];
+    [
+        "Offset of field: zks_point_ntt_request::struct_size",
+    ][::std::mem::offset_of!(zks_point_ntt_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_point_ntt_request::group",
+    ][::std::mem::offset_of!(zks_point_ntt_request, group) - 8usize];
+    [
+        "Offset of field: zks_point_ntt_request::direction",
+    ][::std::mem::offset_of!(zks_point_ntt_request, direction) - 12usize];
+    [
+        "Offset of field: zks_point_ntt_request::plan",
+    ][::std::mem::offset_of!(zks_point_ntt_request, plan) - 16usize];
+    [
+        "Offset of field: zks_point_ntt_request::points",
+    ][::std::mem::offset_of!(zks_point_ntt_request, points) - 24usize];
+    [
+        "Offset of field: zks_point_ntt_request::reserved",
+    ][::std::mem::offset_of!(zks_point_ntt_request, reserved) - 40usize];
+};
+impl Default for zks_point_ntt_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_point_ntt(
+        streams: zks_streams,
+        request: *const zks_point_ntt_request,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_kzg_key {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_kzg_key"][::std::mem::size_of::<zks_kzg_key>() - 8usize];
+    ["Alignment of zks_kzg_key"][::std::mem::align_of::<zks_kzg_key>() - 8usize];
+    [
+        "Offset of field: zks_kzg_key::id",
+    ][::std::mem::offset_of!(zks_kzg_key, id) - 0usize];
+};
+pub type zks_kzg_basis = u32;
+pub const ZKS_KZG_LAGRANGE: _bindgen_ty_38 = 0;
+pub const ZKS_KZG_MONOMIAL: _bindgen_ty_38 = 1;
+pub type _bindgen_ty_38 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_kzg_setup {
+    pub struct_size: usize,
+    pub group: zks_group,
+    pub basis: zks_kzg_basis,
+    pub points: zks_span,
+    pub cell_length: usize,
+    pub table_bytes: usize,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_kzg_setup"][::std::mem::size_of::<zks_kzg_setup>() - 64usize];
+    ["Alignment of zks_kzg_setup"][::std::mem::align_of::<zks_kzg_setup>() - 8usize];
+    [
+        "Offset of field: zks_kzg_setup::struct_size",
+    ][::std::mem::offset_of!(zks_kzg_setup, struct_size) - 0usize];
+    [
+        "Offset of field: zks_kzg_setup::group",
+    ][::std::mem::offset_of!(zks_kzg_setup, group) - 8usize];
+    [
+        "Offset of field: zks_kzg_setup::basis",
+    ][::std::mem::offset_of!(zks_kzg_setup, basis) - 12usize];
+    [
+        "Offset of field: zks_kzg_setup::points",
+    ][::std::mem::offset_of!(zks_kzg_setup, points) - 16usize];
+    [
+        "Offset of field: zks_kzg_setup::cell_length",
+    ][::std::mem::offset_of!(zks_kzg_setup, cell_length) - 40usize];
+    [
+        "Offset of field: zks_kzg_setup::table_bytes",
+    ][::std::mem::offset_of!(zks_kzg_setup, table_bytes) - 48usize];
+    [
+        "Offset of field: zks_kzg_setup::reserved",
+    ][::std::mem::offset_of!(zks_kzg_setup, reserved) - 56usize];
+};
+impl Default for zks_kzg_setup {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_kzg_key_create(
+        streams: zks_streams,
+        setup: *const zks_kzg_setup,
+        key: *mut zks_kzg_key,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_kzg_key_destroy(key: zks_kzg_key) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_kzg_commit_request {
+    pub struct_size: usize,
+    pub key: zks_kzg_key,
+    pub commitments: zks_span,
+    pub blobs: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_kzg_commit_request",
+    ][::std::mem::size_of::<zks_kzg_commit_request>() - 72usize];
+    [
+        "Alignment of zks_kzg_commit_request",
+    ][::std::mem::align_of::<zks_kzg_commit_request>() - 8usize];
+    [
+        "Offset of field: zks_kzg_commit_request::struct_size",
+    ][::std::mem::offset_of!(zks_kzg_commit_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_kzg_commit_request::key",
+    ][::std::mem::offset_of!(zks_kzg_commit_request, key) - 8usize];
+    [
+        "Offset of field: zks_kzg_commit_request::commitments",
+    ][::std::mem::offset_of!(zks_kzg_commit_request, commitments) - 16usize];
+    [
+        "Offset of field: zks_kzg_commit_request::blobs",
+    ][::std::mem::offset_of!(zks_kzg_commit_request, blobs) - 40usize];
+    [
+        "Offset of field: zks_kzg_commit_request::reserved",
+    ][::std::mem::offset_of!(zks_kzg_commit_request, reserved) - 64usize];
+};
+impl Default for zks_kzg_commit_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_kzg_commit(
+        streams: zks_streams,
+        request: *const zks_kzg_commit_request,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_kzg_open_request {
+    pub struct_size: usize,
+    pub key: zks_kzg_key,
+    pub proofs: zks_span,
+    pub values: zks_span,
+    pub blobs: zks_span,
+    pub points: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_kzg_open_request",
+    ][::std::mem::size_of::<zks_kzg_open_request>() - 120usize];
+    [
+        "Alignment of zks_kzg_open_request",
+    ][::std::mem::align_of::<zks_kzg_open_request>() - 8usize];
+    [
+        "Offset of field: zks_kzg_open_request::struct_size",
+    ][::std::mem::offset_of!(zks_kzg_open_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_kzg_open_request::key",
+    ][::std::mem::offset_of!(zks_kzg_open_request, key) - 8usize];
+    [
+        "Offset of field: zks_kzg_open_request::proofs",
+    ][::std::mem::offset_of!(zks_kzg_open_request, proofs) - 16usize];
+    [
+        "Offset of field: zks_kzg_open_request::values",
+    ][::std::mem::offset_of!(zks_kzg_open_request, values) - 40usize];
+    [
+        "Offset of field: zks_kzg_open_request::blobs",
+    ][::std::mem::offset_of!(zks_kzg_open_request, blobs) - 64usize];
+    [
+        "Offset of field: zks_kzg_open_request::points",
+    ][::std::mem::offset_of!(zks_kzg_open_request, points) - 88usize];
+    [
+        "Offset of field: zks_kzg_open_request::reserved",
+    ][::std::mem::offset_of!(zks_kzg_open_request, reserved) - 112usize];
+};
+impl Default for zks_kzg_open_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_kzg_open(
+        streams: zks_streams,
+        request: *const zks_kzg_open_request,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_kzg_cells_request {
+    pub struct_size: usize,
+    pub key: zks_kzg_key,
+    pub cells: zks_span,
+    pub proofs: zks_span,
+    pub blobs: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_kzg_cells_request",
+    ][::std::mem::size_of::<zks_kzg_cells_request>() - 96usize];
+    [
+        "Alignment of zks_kzg_cells_request",
+    ][::std::mem::align_of::<zks_kzg_cells_request>() - 8usize];
+    [
+        "Offset of field: zks_kzg_cells_request::struct_size",
+    ][::std::mem::offset_of!(zks_kzg_cells_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_kzg_cells_request::key",
+    ][::std::mem::offset_of!(zks_kzg_cells_request, key) - 8usize];
+    [
+        "Offset of field: zks_kzg_cells_request::cells",
+    ][::std::mem::offset_of!(zks_kzg_cells_request, cells) - 16usize];
+    [
+        "Offset of field: zks_kzg_cells_request::proofs",
+    ][::std::mem::offset_of!(zks_kzg_cells_request, proofs) - 40usize];
+    [
+        "Offset of field: zks_kzg_cells_request::blobs",
+    ][::std::mem::offset_of!(zks_kzg_cells_request, blobs) - 64usize];
+    [
+        "Offset of field: zks_kzg_cells_request::reserved",
+    ][::std::mem::offset_of!(zks_kzg_cells_request, reserved) - 88usize];
+};
+impl Default for zks_kzg_cells_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_kzg_cells(
+        streams: zks_streams,
+        request: *const zks_kzg_cells_request,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_kzg_recover_request {
+    pub struct_size: usize,
+    pub key: zks_kzg_key,
+    pub cells: zks_span,
+    pub proofs: zks_span,
+    pub known_cells: zks_span,
+    pub indexes: *const usize,
+    pub index_count: usize,
+    pub counts: *const usize,
+    pub blob_count: usize,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_kzg_recover_request",
+    ][::std::mem::size_of::<zks_kzg_recover_request>() - 128usize];
+    [
+        "Alignment of zks_kzg_recover_request",
+    ][::std::mem::align_of::<zks_kzg_recover_request>() - 8usize];
+    [
+        "Offset of field: zks_kzg_recover_request::struct_size",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_kzg_recover_request::key",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, key) - 8usize];
+    [
+        "Offset of field: zks_kzg_recover_request::cells",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, cells) - 16usize];
+    [
+        "Offset of field: zks_kzg_recover_request::proofs",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, proofs) - 40usize];
+    [
+        "Offset of field: zks_kzg_recover_request::known_cells",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, known_cells) - 64usize];
+    [
+        "Offset of field: zks_kzg_recover_request::indexes",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, indexes) - 88usize];
+    [
+        "Offset of field: zks_kzg_recover_request::index_count",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, index_count) - 96usize];
+    [
+        "Offset of field: zks_kzg_recover_request::counts",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, counts) - 104usize];
+    [
+        "Offset of field: zks_kzg_recover_request::blob_count",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, blob_count) - 112usize];
+    [
+        "Offset of field: zks_kzg_recover_request::reserved",
+    ][::std::mem::offset_of!(zks_kzg_recover_request, reserved) - 120usize];
+};
+impl Default for zks_kzg_recover_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_kzg_recover(
+        streams: zks_streams,
+        request: *const zks_kzg_recover_request,
     ) -> zks_status;
 }

@@ -22,7 +22,7 @@ use zkstreams_sys as sys;
 
 use crate::error::{check, output};
 use crate::handle::Owned;
-use crate::memory::{RawSpan, raw_spans};
+use crate::memory::RawSpan;
 use crate::sealed::Sealed;
 use crate::{Affine, Destination, Group, Result, Scalars, Source, StreamSet};
 
@@ -118,10 +118,9 @@ impl<'a, G: Group> SmallMsms<'a, G> {
         sums: &mut (impl Destination<Item = Affine<G>> + ?Sized),
         scalars: &(impl Scalars<G::Scalar> + ?Sized),
     ) -> Result<()> {
-        let (parts, form) = scalars.parts()?;
-        let parts: Vec<_> = parts.into_iter().map(|part| part.0).collect();
+        let (parts, form) = scalars.parts();
         let request =
-            sys::zks_small_msm_request { results: sums.span_mut().0, scalars: raw_spans(&parts), form, ..self.request };
+            sys::zks_small_msm_request { results: sums.span_mut().0, scalars: parts.borrowed(), form, ..self.request };
         // SAFETY: the output is exclusive, all inputs are borrowed for the call, and the library orders what outlasts it.
         check(unsafe { sys::zks_small_msms(streams.as_ref().raw(), &request) })
     }

@@ -11,7 +11,7 @@ void Caller::small_msms() {
     if (CALL(zks_multiples_create, a_.stream_list(), a_.group(), a_.span(), bytes, &made)) keep(multiples_, made.id);
   };
   const auto multiply = [&] {
-    zks_small_msm_request request{.group = a_.group(), .form = a_.one_of(2), .scalars = a_.spans()};
+    zks_small_msm_request request{.group = a_.group(), .form = a_.one_of(2), .scalars = {a_.spans()}};
     request.results = a_.below(2) == 0 ? zks_span{a_.host(), 128, ZKS_MEMORY_HOST} : a_.span();
     request.sharing = a_.one_of(2);
     if (a_.below(2) == 0) request.points = a_.span();

@@ -9,7 +9,6 @@ mod slice;
 mod vec;
 mod wiping;
 
-pub(crate) use operand::raw_spans;
 pub use operand::{Destination, Source};
 pub(crate) use operand::{RawSpan, raw_spans};
 pub use resident::{Resident, ResidentMut};
