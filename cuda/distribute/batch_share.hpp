@@ -1,5 +1,5 @@
-// Splits a batch of independent items, such as columns or small MSMs, over a set. Each stream works through its items in
-// runs that fit its scratch.
+// Splits a batch of independent items, such as columns or small MSMs, over a set. Each stream works through its items
+// in runs that fit its scratch.
 #pragma once
 
 #include "distribute/split.hpp"

@@ -1147,7 +1147,8 @@ typedef struct zks_multiples {
   uint64_t id;
 } zks_multiples;
 
-/* They take at most `table_bytes` on each device, which must be twice the points or more. The points are not checked. */
+/* They take at most `table_bytes` on each device, which must be twice the points or more. The points are not checked.
+ */
 ZKS_API zks_status zks_multiples_create(zks_streams streams, zks_group group, zks_span points, size_t table_bytes,
                                         zks_multiples* multiples);
 ZKS_API zks_status zks_multiples_destroy(zks_multiples multiples);
@@ -1182,8 +1183,9 @@ typedef struct zks_point_ntt_request {
   /* Over the group's scalar field, with equal strides. */
   const zks_ntt_plan* plan;
   /* Affine points of the prime-order subgroup, which are not checked, and are transformed in place. One part is the
-   * plan's batch: on the host it is divided by columns over the streams, and on a device it is transformed there. Several
-   * parts lie on the streams' devices and each hold whole columns; the plan's count of columns is then not used. */
+   * plan's batch: on the host it is divided by columns over the streams, and on a device it is transformed there.
+   * Several parts lie on the streams' devices and each hold whole columns; the plan's count of columns is then not
+   * used. */
   zks_spans points;
   uint64_t reserved;
 } zks_point_ntt_request;
@@ -1192,12 +1194,12 @@ ZKS_API zks_status zks_point_ntt(zks_streams streams, const zks_point_ntt_reques
 
 /* ---- KZG on blobs, as in EIP-4844 and EIP-7594. Without ZKSTREAMS_KZG in the build, ZKS_UNSUPPORTED. ----
  *
- * A blob is the n values of a polynomial at the n-th roots of unity, in bit-reversed order. Its cells are its values at the
- * 2n-th roots, in that order too, in pieces of one length. Ethereum has BLS12-381, n = 4096 and cells of 64.
+ * A blob is the n values of a polynomial at the n-th roots of unity, in bit-reversed order. Its cells are its values at
+ * the 2n-th roots, in that order too, in pieces of one length. Ethereum has BLS12-381, n = 4096 and cells of 64.
  *
- * Scalars are big-endian integers of 32 bytes. One that is not below the modulus is ZKS_INVALID_ELEMENT, whose index counts
- * the scalars of that input. Commitments and proofs are affine points. Inputs are in memory that the host can read, and
- * outputs in any. Each holds the items of all blobs end to end, and the streams get whole blobs. */
+ * Scalars are big-endian integers of 32 bytes. One that is not below the modulus is ZKS_INVALID_ELEMENT, whose index
+ * counts the scalars of that input. Commitments and proofs are affine points. Inputs are in memory that the host can
+ * read, and outputs in any. Each holds the items of all blobs end to end, and the streams get whole blobs. */
 
 typedef struct zks_kzg_key {
   uint64_t id;

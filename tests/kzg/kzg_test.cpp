@@ -24,7 +24,8 @@ Data for_all(const Polynomials& polynomials, Function function) {
 // Zero, a constant, and random ones.
 Polynomials some_polynomials(GroupId group, size_t length, size_t count) {
   const FieldId field = entry_of(group).scalars;
-  Polynomials all{Data(length * kScalarBytes), joined({random_elements(field, 1, 1), Data((length - 1) * kScalarBytes)})};
+  Polynomials all{Data(length * kScalarBytes),
+                  joined({random_elements(field, 1, 1), Data((length - 1) * kScalarBytes)})};
   while (all.size() < count) all.push_back(random_elements(field, all.size(), length));
   return all;
 }
@@ -41,7 +42,8 @@ void check_openings(StreamSet set, GroupId group, size_t length, KzgBasis basis)
   const Data blobs = for_all(polynomials, [&](const Data& each) { return setup.blob(each); });
   const Span commitments = Span::allocate(*set.back(), 5 * point_bytes(group));
   commit_to_blobs(set, key, commitments, host(blobs));
-  EXPECT_TRUE(same(download(commitments), for_all(polynomials, [&](const Data& each) { return setup.commitment(each); })));
+  EXPECT_TRUE(
+      same(download(commitments), for_all(polynomials, [&](const Data& each) { return setup.commitment(each); })));
 
   // The last two are zero and a point of the domain.
   const Data points = joined({random_elements(entry_of(group).scalars, 9, 3), Data(kScalarBytes),
@@ -51,7 +53,8 @@ void check_openings(StreamSet set, GroupId group, size_t length, KzgBasis basis)
   open_blobs(set, key, {host(proofs), host(values), host(blobs), host(big_endian(group, points))});
   for (size_t i = 0; i < polynomials.size(); ++i) {
     const Data point = part(points, i * kScalarBytes, kScalarBytes);
-    EXPECT_TRUE(same(part(values, i * kScalarBytes, kScalarBytes), big_endian(group, setup.value_at(polynomials[i], point))));
+    EXPECT_TRUE(
+        same(part(values, i * kScalarBytes, kScalarBytes), big_endian(group, setup.value_at(polynomials[i], point))));
     EXPECT_TRUE(same(part(proofs, i * point_bytes(group), point_bytes(group)), setup.proof(polynomials[i], point)));
   }
 }
@@ -84,7 +87,8 @@ void check_cells(StreamSet set, GroupId group, size_t length, size_t cell_length
     counts.push_back(per_blob / 2 + (count - 1 - blob) % (per_blob / 2 + 1));
     std::ranges::sample(all, std::back_inserter(indexes), static_cast<ptrdiff_t>(counts.back()), random);
     for (size_t i = known.size(); i < indexes.size(); ++i)
-      known.push_back(part(cells, (blob * per_blob + indexes[i]) * cell_length * kScalarBytes, cell_length * kScalarBytes));
+      known.push_back(
+          part(cells, (blob * per_blob + indexes[i]) * cell_length * kScalarBytes, cell_length * kScalarBytes));
   }
   check([&](const CellOutputs& outputs) { recover_cells(set, key, outputs, host(joined(known)), indexes, counts); });
 }

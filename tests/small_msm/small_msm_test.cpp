@@ -55,10 +55,10 @@ TEST_P(SmallMsm, SpecialPointsAndScalarsInEveryGroup) {
     const Data points =
         joined({reference_multiples(group, plain({one, one, minus_one, {}})), random_points(group, 1, 2)});
     const Data full = random_bytes(3, kScalar);
-    const Data scalars = joined({random_bytes(2, kLength * kScalar), Data(kLength * kScalar),
-                                 joined(std::vector(kLength, full)), joined({full, Data(kScalar), full, full, Data(64)}),
-                                 plain({one, one, {}, one, minus_one, order}), Data(kLength * kScalar, 0x88),
-                                 Data(kLength * kScalar, 0xff), plain(std::vector(kLength, minus_one))});
+    const Data scalars =
+        joined({random_bytes(2, kLength * kScalar), Data(kLength * kScalar), joined(std::vector(kLength, full)),
+                joined({full, Data(kScalar), full, full, Data(64)}), plain({one, one, {}, one, minus_one, order}),
+                Data(kLength * kScalar, 0x88), Data(kLength * kScalar, 0xff), plain(std::vector(kLength, minus_one))});
     const Data expected = reference_sums(group, points, scalars, Lengths(8, kLength), false);
     EXPECT_TRUE(same(run(set, {.group = group, .batch = 8}, host(points), {host(scalars)}), expected));
     const Multiples multiples(set, group, host(points), 64 * points.size());

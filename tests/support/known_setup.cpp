@@ -37,7 +37,8 @@ Data KnownSetup::lagrange_points() const {
   std::vector<Data> logs(length_, one_);
   for (size_t i = 0; i < length_; ++i) {
     for (size_t j = 0; j < length_; ++j) {
-      if (j != i) logs[i] = product(logs[i], quotient(difference(secret_, at(all, j)), difference(at(all, i), at(all, j))));
+      if (j != i)
+        logs[i] = product(logs[i], quotient(difference(secret_, at(all, j)), difference(at(all, i), at(all, j))));
     }
   }
   return times_generator(group_, joined(logs));

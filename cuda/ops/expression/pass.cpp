@@ -52,7 +52,7 @@ class PassShare final : public Share {
     blocks_ = tiles(worker_.rows.size);
     if (block_bytes() != 0)
       blocks_ = std::clamp<size_t>(std::min(room / 2, kLargestBlockScratch) / block_bytes(), 1, full_grid());
-    windows_.emplace(worker_, pass_.readings, room - std::min(room, blocks_ * block_bytes()));
+    windows_ = std::make_unique<Windows>(worker_, pass_.readings, room - std::min(room, blocks_ * block_bytes()));
     planned_bytes_ = blocks_ * block_bytes() + windows_->scratch_bytes();
 
     memory_.image = image_on(stream(), program_);
@@ -184,7 +184,7 @@ class PassShare final : public Share {
   size_t gathered_;
   size_t blocks_ = 0;
   size_t planned_bytes_ = 0;
-  std::optional<Windows> windows_;
+  std::unique_ptr<Windows> windows_;
   Memory memory_;
 };
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "math/portable.hpp"
 #include "ops/expression/instruction.hpp"
 
 namespace zks::expression {

@@ -23,7 +23,8 @@ class BindShare final : public Share {
   }
 
   void reserve(size_t room) override {
-    planned_bytes_ = windows_.emplace(worker_, readings_, room).scratch_bytes();
+    windows_ = std::make_unique<Windows>(worker_, readings_, room);
+    planned_bytes_ = windows_->scratch_bytes();
     windows_->allocate();
   }
 
@@ -54,7 +55,7 @@ class BindShare final : public Share {
   const Worker& worker_;
   std::span<const Reading> readings_;
   size_t planned_bytes_ = 0;
-  std::optional<Windows> windows_;
+  std::unique_ptr<Windows> windows_;
 };
 
 void check_shapes(const Matrix& output, const Matrix& input) {

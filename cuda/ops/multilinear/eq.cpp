@@ -24,6 +24,7 @@ void write_eq_table(FieldId field, Shards table, const Span& point, FirstVariabl
   // For each worker, the factors and then a copy of the point.
   const std::vector<Span> scratch = workspace.reserve(factor_bytes, [&] {
     std::vector<Span> all;
+    all.reserve(workers.size());
     for (const Worker& worker : workers) all.push_back(Span::allocate(*worker.stream, factor_bytes + point.size()));
     return all;
   });

@@ -1,5 +1,6 @@
 // The Cooley-Tukey network over points. A product by a twiddle takes about 1,900 field products, so memory costs
-// nothing beside it: each stage is a launch, the points are affine between stages, and any order is a way to address them.
+// nothing beside it: each stage is a launch, the points are affine between stages, and any order is a way to address
+// them.
 //
 // Threads are numbered by row first. Those with the same twiddle are then neighbours, and take the same branches.
 #pragma once
@@ -47,8 +48,7 @@ struct PointButterflies {
 #else
     using F = typename G::Coordinate;
 #endif
-    XyzzOf<G> product =
-        block == 0 ? XyzzOf<G>::from(b) : endomorphism.template multiply<F>(b, load(twiddles + block));
+    XyzzOf<G> product = block == 0 ? XyzzOf<G>::from(b) : endomorphism.template multiply<F>(b, load(twiddles + block));
     XyzzOf<G> results[2];
     ZKS_ROLLED
     for (XyzzOf<G>& result : results) {

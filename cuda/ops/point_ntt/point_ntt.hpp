@@ -1,4 +1,5 @@
-// Transforms whose coefficients and values are points of a group, over a domain in its scalar field. They work in place.
+// Transforms whose coefficients and values are points of a group, over a domain in its scalar field. They work in
+// place.
 #pragma once
 
 #include "distribute/collective.hpp"
@@ -7,8 +8,8 @@
 
 namespace zks {
 
-// One part is the plan's batch. On the host it is divided by columns over the set, and on a device it is worked on there.
-// Several parts lie on devices, and each holds whole columns end to end.
+// One part is the plan's batch. On the host it is divided by columns over the set, and on a device it is worked on
+// there. Several parts lie on devices, and each holds whole columns end to end.
 void transform_points(StreamSet streams, GroupId group, const NttPlan& plan, Direction direction, Shards parts);
 
 // The same for checked columns on the stream's device. `scratch` has room for a column of scalars.

@@ -177,6 +177,7 @@ Bands prepared(Bands bands) {
       if (panel.spans.size() == 1) continue;
       const auto number = [](const Span& span) { return reinterpret_cast<uintptr_t>(span.address()); };
       std::vector<uint64_t> offsets;
+      offsets.reserve(panel.spans.size());
       for (const Span& column : panel.spans) offsets.push_back(number(column) - number(panel.spans[0]));
       panel.offsets = copy_of(*panel.stream, on_host(offsets));
     }

@@ -11,7 +11,7 @@ namespace {
 // All that it writes is scratch.
 class Evaluator {
  public:
-  Evaluator(const Evaluation& request, const std::optional<Coset>& coset)
+  Evaluator(const Evaluation& request, const Coset* coset)
       : request_(request),
         coset_(coset),
         bytes_(element_bytes(request.field)),
@@ -59,7 +59,7 @@ class Evaluator {
                  .vectors = static_cast<uint32_t>(point_count_)};
     choose_lanes(pass, element_bytes(request_.column_field));
     choose_chunks(pass);
-    if (coset_) {
+    if (coset_ != nullptr) {
       weigh_values(op, pass, panel);
     } else {
       weigh_coefficients(op, pass, panel);
@@ -95,7 +95,8 @@ class Evaluator {
   }
 
   const Evaluation& request_;
-  const std::optional<Coset>& coset_;
+  // Null for coefficients.
+  const Coset* coset_;
   size_t bytes_;
   size_t point_count_;
   Replicas points_;
@@ -124,8 +125,9 @@ void evaluate_columns(const Evaluation& request) {
 
   Stream& lead = *bands[0].panels[0].stream;
   Workspace workspace(operands.streams());
-  copy(lead, request.values,
-       workspace.reserve(0, [&] { return Evaluator(request, coset).values_of(lead, prepared(bands)); }));
+  copy(lead, request.values, workspace.reserve(0, [&] {
+    return Evaluator(request, coset ? &*coset : nullptr).values_of(lead, prepared(bands));
+  }));
 }
 
 }  // namespace zks::poly

@@ -167,6 +167,7 @@ void run(const Scanning& scanning, const Operands& operands, const PairedBands& 
     Replicas point_replicas(points);
     Replicas start_replicas(starts);
     std::vector<BandScan> all;
+    all.reserve(outputs.size());
     for (size_t i = 0; i < outputs.size(); ++i) all.emplace_back(scanning, outputs[i], inputs[i], point_replicas);
     for (BandScan& scan : all) scan.join(start_replicas, !ends.empty());
     return all;

@@ -52,7 +52,8 @@ struct FillRows {
     const uint32_t count = lesser(digits + 1 - first_digit, uint32_t{kPerThread});
     const AffineOf<G> base = load(row);
     XyzzOf<G> points[kPerThread];
-    XyzzOf<G> multiple = first_digit == 2 ? XyzzOf<G>::from(base) : multiply(base, Integer<2>::from_u64(first_digit - 1));
+    XyzzOf<G> multiple =
+        first_digit == 2 ? XyzzOf<G>::from(base) : multiply(base, Integer<2>::from_u64(first_digit - 1));
     ZKS_ROLLED
     for (uint32_t i = 0; i < count; ++i) {
       multiple.add(base);
@@ -145,7 +146,9 @@ struct JoinSums {
   ZKS_HD void operator()(uint64_t thread) const {
     if (!joins_quad_work(thread, joins)) return;
     const bool has_work = thread / kQuadLanes < joins;
-    const auto term = [&](uint32_t i) { return has_work ? sums + (thread / kQuadLanes * count + i) * stride : nullptr; };
+    const auto term = [&](uint32_t i) {
+      return has_work ? sums + (thread / kQuadLanes * count + i) * stride : nullptr;
+    };
     Point sum = Point::load_point(term(count - 1));
     for (uint32_t i = count - 1; i-- > 0;) {
       const uint32_t needed = in_any_quad(!sum.is_zero_in(2)) ? doublings : 0;

@@ -5,8 +5,8 @@
 
 namespace zks {
 
-// A base has `rows` rows of multiples. Row r holds 1, 2, .. 2^(bits - 1) times 2^(r * sets * bits) times the base. Window
-// w of a scalar is looked up in row w / sets, and added to the sum of set w % sets. With 2 rows and 3 sets:
+// A base has `rows` rows of multiples. Row r holds 1, 2, .. 2^(bits - 1) times 2^(r * sets * bits) times the base.
+// Window w of a scalar is looked up in row w / sets, and added to the sum of set w % sets. With 2 rows and 3 sets:
 //
 //   window    5 4 3 | 2 1 0
 //   row         1   |   0
@@ -25,7 +25,8 @@ struct DigitWindows {
   ZKS_INLINE uint64_t first_multiple(uint64_t base, uint32_t row) const { return (base * rows + row) << (bits - 1); }
 };
 
-// Which of several vectors, of scalars or of bases, an MSM uses. They are taken in a cycle, each by a few MSMs in a row.
+// Which of several vectors, of scalars or of bases, an MSM uses. They are taken in a cycle, each by a few MSMs in a
+// row.
 struct VectorChoice {
   uint64_t vectors;
   uint64_t msms_per_vector = 1;

@@ -36,7 +36,8 @@ CudaStreams Multiples::able_members(StreamSet streams) const {
   for (const auto& stream : streams) {
     if (size_ == 0 || !on(*stream).empty()) able.push_back(stream);
   }
-  if (able.empty()) fail(Status::kWrongDevice, "the table is on ", *replicas_[0].owner(), ", where streams has no stream");
+  if (able.empty())
+    fail(Status::kWrongDevice, "the table is on ", *replicas_[0].owner(), ", where streams has no stream");
   return able;
 }
 

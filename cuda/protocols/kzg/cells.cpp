@@ -29,22 +29,23 @@ class CellShare final : public BlobShare {
 
   // Those that are not needed are left out.
   struct Transforms {
-    std::optional<LocalTransform> interpolation;
-    std::optional<Recovery::Transforms> recovery;
-    std::optional<LocalTransform> extension;
-    std::optional<LocalTransform> by_columns;
+    std::unique_ptr<LocalTransform> interpolation;
+    std::unique_ptr<Recovery::Transforms> recovery;
+    std::unique_ptr<LocalTransform> extension;
+    std::unique_ptr<LocalTransform> by_columns;
   };
 
   size_t prepare(size_t room) override {
     if (source_->known != nullptr) {
-      transforms_.recovery.emplace(stream(), key());
+      transforms_.recovery = std::make_unique<Recovery::Transforms>(stream(), key());
     } else {
-      transforms_.interpolation.emplace(stream(), key().blob_domain(), Direction::kInverse,
-                                        Orders{Order::kBitReversed, Order::kNatural});
+      transforms_.interpolation = std::make_unique<LocalTransform>(stream(), key().blob_domain(), Direction::kInverse,
+                                                                   Orders{Order::kBitReversed, Order::kNatural});
     }
-    transforms_.extension.emplace(stream(), key().extended_domain(), Direction::kForward,
-                                  Orders{Order::kNatural, Order::kBitReversed});
-    if (!outputs_->proofs.empty()) transforms_.by_columns = Fk20::column_transform(stream(), key());
+    transforms_.extension = std::make_unique<LocalTransform>(stream(), key().extended_domain(), Direction::kForward,
+                                                             Orders{Order::kNatural, Order::kBitReversed});
+    if (!outputs_->proofs.empty())
+      transforms_.by_columns = std::make_unique<LocalTransform>(Fk20::column_transform(stream(), key()));
     return room;
   }
 
@@ -68,7 +69,7 @@ class CellShare final : public BlobShare {
       interpolate(blobs, run);
     }
     kernels().convert(stream(), run.values, Conversion::kToBytes);
-    const Span proofs = run.fk20 ? run.fk20->prove(transforms_.by_columns.value(), run.coefficients) : Span();
+    const Span proofs = run.fk20 ? run.fk20->prove(*transforms_.by_columns, run.coefficients) : Span();
     // The cells leave while the proofs are being made.
     copy(stream().outbound(), part_for(blobs, outputs_->cells, 2 * key().blob_bytes()), run.values);
     copy(stream(), part_for(blobs, outputs_->proofs, proofs.size() / blobs.size), proofs);
@@ -79,19 +80,19 @@ class CellShare final : public BlobShare {
     const Span uploaded = run.values.slice(0, run.values.size() / 2);
     upload_elements(uploaded, part_for(blobs, source_->blobs, key().blob_bytes()));
     fill(stream(), run.coefficients, 0);
-    transforms_.interpolation.value().run(stream(), extended(run.coefficients),
-                                          {uploaded, blobs.size, key().blob_domain().size()}, Scratch::kNone);
-    transforms_.extension.value().run(stream(), extended(run.values), extended(run.coefficients), Scratch::kNone);
+    transforms_.interpolation->run(stream(), extended(run.coefficients),
+                                   {uploaded, blobs.size, key().blob_domain().size()}, Scratch::kNone);
+    transforms_.extension->run(stream(), extended(run.values), extended(run.coefficients), Scratch::kNone);
   }
 
   // Cells that disagree give a polynomial of higher degree. As in the specification, the cells are then those of all of
   // it, and the proofs those of its lower half.
   void recover(Interval blobs, const Run& run, const Recovery& recovery) const {
     const size_t bytes = key().blob_bytes();
-    recovery.recover(transforms_.recovery.value(), run.values);
+    recovery.recover(*transforms_.recovery, run.values);
     fill(stream(), run.coefficients, 0);
     copy(stream(), run.coefficients, run.values, {bytes, blobs.size, 2 * bytes, 2 * bytes});
-    transforms_.extension.value().run(stream(), extended(run.values), extended(run.values), Scratch::kNone);
+    transforms_.extension->run(stream(), extended(run.values), extended(run.values), Scratch::kNone);
   }
 
   Batch extended(const Span& span) const {

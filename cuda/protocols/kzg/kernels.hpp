@@ -51,8 +51,8 @@ struct EvaluateChunks {
   }
 };
 
-// A thread finds the value with which Horner's rule enters its chunk, and replaces the chunk by that of the quotient. The
-// value with which it leaves the lowest is the remainder.
+// A thread finds the value with which Horner's rule enters its chunk, and replaces the chunk by that of the quotient.
+// The value with which it leaves the lowest is the remainder.
 template <class F>
 struct DivideChunks {
   static constexpr size_t kCost = 96;
@@ -80,8 +80,9 @@ struct DivideChunks {
   }
 };
 
-// On cell m, x^length is the constant c_m = root^(m reversed). So Z, the product of x^length - c_m over a blob's missing
-// cells, is constant on each cell, and on each shifted cell. A thread gives one cell Z, and its shifted cell 1 / Z.
+// On cell m, x^length is the constant c_m = root^(m reversed). So Z, the product of x^length - c_m over a blob's
+// missing cells, is constant on each cell, and on each shifted cell. A thread gives one cell Z, and its shifted cell 1
+// / Z.
 template <class F>
 struct VanishOnCells {
   static constexpr size_t kCost = 300;

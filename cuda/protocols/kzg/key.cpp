@@ -52,7 +52,8 @@ HostPoints lagrange_bases(StreamSet streams, const KzgSetup& setup, const Domain
   return reversed;
 }
 
-// The monomial points as rows of a cell's length, one row down in a matrix of twice their height, transformed by columns.
+// The monomial points as rows of a cell's length, one row down in a matrix of twice their height, transformed by
+// columns.
 HostPoints fk20_bases(StreamSet streams, const KzgSetup& setup, const Domain& domain) {
   const HostPoints points = checked_points(streams, setup);
   if (setup.basis == KzgBasis::kLagrange) transform(streams, setup.group, {domain}, Direction::kForward, points);

@@ -1,7 +1,7 @@
 // What KZG keeps of a trusted setup on each device of a set.
 //
-// A blob is the n values of a polynomial at the n-th roots of unity, in bit-reversed order, as big-endian integers of 32
-// bytes. Its cells are its values at the 2n-th roots, in that order too, cut into pieces of one length.
+// A blob is the n values of a polynomial at the n-th roots of unity, in bit-reversed order, as big-endian integers of
+// 32 bytes. Its cells are its values at the 2n-th roots, in that order too, cut into pieces of one length.
 #pragma once
 
 #include "ops/ntt/domain.hpp"

@@ -25,9 +25,10 @@ class OpeningShare final : public BlobShare {
 
   size_t prepare(size_t room) override {
     if (!divides()) return room;
-    to_coefficients_.emplace(stream(), key().blob_domain(), Direction::kInverse,
-                             Orders{Order::kBitReversed, Order::kNatural});
-    to_values_.emplace(stream(), key().blob_domain(), Direction::kForward, Orders{Order::kNatural, Order::kBitReversed});
+    to_coefficients_ = std::make_unique<LocalTransform>(stream(), key().blob_domain(), Direction::kInverse,
+                                                        Orders{Order::kBitReversed, Order::kNatural});
+    to_values_ = std::make_unique<LocalTransform>(stream(), key().blob_domain(), Direction::kForward,
+                                                  Orders{Order::kNatural, Order::kBitReversed});
     return room;
   }
 
@@ -67,15 +68,15 @@ class OpeningShare final : public BlobShare {
   void divide(Interval blobs, const Division& division) const {
     const Batch batch{division.coefficients, blobs.size, key().blob_domain().size()};
     upload_elements(division.points, part_for(blobs, openings_->points, kScalarBytes));
-    to_coefficients_.value().run(stream(), batch, batch, Scratch::kNone);
+    to_coefficients_->run(stream(), batch, batch, Scratch::kNone);
     kernels().divide(stream(), division, chunks());
-    to_values_.value().run(stream(), batch, batch, Scratch::kNone);
+    to_values_->run(stream(), batch, batch, Scratch::kNone);
     kernels().convert(stream(), division.remainders, Conversion::kToBytes);
   }
 
   const Openings* openings_;
-  std::optional<LocalTransform> to_coefficients_;
-  std::optional<LocalTransform> to_values_;
+  std::unique_ptr<LocalTransform> to_coefficients_;
+  std::unique_ptr<LocalTransform> to_values_;
 };
 
 size_t check_key_and_blobs(const KzgKey& key, const Span& blobs) {

@@ -1,7 +1,7 @@
 // A blob's polynomial from at least half of its cells, as the consensus specification of EIP-7594 recovers it.
 //
-// Z vanishes on the missing cells, so the known values times Z, with zeros for the missing ones, are all the values of the
-// polynomial times Z. That product is divided by Z on a shifted domain, where Z has no zero.
+// Z vanishes on the missing cells, so the known values times Z, with zeros for the missing ones, are all the values of
+// the polynomial times Z. That product is divided by Z on a shifted domain, where Z has no zero.
 #pragma once
 
 #include "distribute/batch_share.hpp"
@@ -14,8 +14,8 @@ namespace zks {
 // The cells that a caller has of each blob.
 class KnownCells {
  public:
-  // `cells` are those of all blobs end to end, on the host, and each has an index. `counts` says how many each blob has.
-  // Fails unless each has at least half of its cells, in ascending order, with reduced elements.
+  // `cells` are those of all blobs end to end, on the host, and each has an index. `counts` says how many each blob
+  // has. Fails unless each has at least half of its cells, in ascending order, with reduced elements.
   KnownCells(const KzgKey& key, Span cells, std::span<const size_t> indexes, std::span<const size_t> counts);
 
   size_t blobs() const { return starts_.size() - 1; }

@@ -12,7 +12,7 @@ on_every_backend!(halo2curves_0_10, axioms_fork, pasta_curves_0_5, pasta_curves_
 macro_rules! checks {
     ($adapter:ident, $ff:ident, $group:ident, $affine:path) => {
         use $affine as CurveAffine;
-        use $ff::{Field, PrimeField};
+        use $ff::PrimeField;
         use $group::Curve;
         use zkstreams::{Arithmetic, Group};
         use zkstreams_halo2::$adapter::*;

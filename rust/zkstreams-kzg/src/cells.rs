@@ -10,7 +10,8 @@ use zkstreams::kzg::KnownCells;
 use crate::bytes::compressed;
 use crate::error::{check_same_length, zeroed_vec};
 use crate::{
-    Blob, CELLS_PER_EXT_BLOB, Cell, CellsPerExtBlob, Error, FIELD_ELEMENTS_PER_CELL, KzgSettings, ProofsPerExtBlob, Result,
+    Blob, CELLS_PER_EXT_BLOB, Cell, CellsPerExtBlob, Error, FIELD_ELEMENTS_PER_CELL, KzgSettings, ProofsPerExtBlob,
+    Result,
 };
 
 impl KzgSettings {
@@ -28,7 +29,9 @@ impl KzgSettings {
     /// `InvalidBlob` with the first bad blob and element.
     pub fn compute_cells_batch(&self, blobs: &[Blob]) -> Result<Vec<CellsPerExtBlob>> {
         let mut cells = zeroed_vec(blobs.len())?;
-        self.opening_key.cells(&self.streams, cast_slice_mut(&mut cells), cast_slice(blobs)).map_err(Error::of_blobs)?;
+        self.opening_key
+            .cells(&self.streams, cast_slice_mut(&mut cells), cast_slice(blobs))
+            .map_err(Error::of_blobs)?;
         Ok(cells)
     }
 
@@ -37,7 +40,8 @@ impl KzgSettings {
     /// # Errors
     /// `InvalidBlob`, and those of [`prepare_cell_proofs`](Self::prepare_cell_proofs).
     pub fn compute_cells_and_kzg_proofs(&self, blob: &Blob) -> Result<(Box<CellsPerExtBlob>, Box<ProofsPerExtBlob>)> {
-        self.compute_cells_and_kzg_proofs_batch(slice::from_ref(blob)).map(|(cells, proofs)| (only(cells), only(proofs)))
+        self.compute_cells_and_kzg_proofs_batch(slice::from_ref(blob))
+            .map(|(cells, proofs)| (only(cells), only(proofs)))
     }
 
     /// Each blob's cells, and each blob's proofs.
@@ -65,7 +69,8 @@ impl KzgSettings {
         cell_indices: &[u64],
         cells: &[Cell],
     ) -> Result<(Box<CellsPerExtBlob>, Box<ProofsPerExtBlob>)> {
-        self.recover_cells_and_kzg_proofs_batch(&[(cell_indices, cells)]).map(|(cells, proofs)| (only(cells), only(proofs)))
+        self.recover_cells_and_kzg_proofs_batch(&[(cell_indices, cells)])
+            .map(|(cells, proofs)| (only(cells), only(proofs)))
     }
 
     /// Each blob's cells and proofs, from its own indices and cells.

@@ -47,7 +47,10 @@ impl KzgSettings {
         g1_lagrange_bytes: &[u8],
         g2_monomial_bytes: &[u8],
     ) -> Result<Self> {
-        Self::new(streams, TrustedSetup::from_bytes(g1_monomial_bytes, g1_lagrange_bytes, g2_monomial_bytes)?.complete()?)
+        Self::new(
+            streams,
+            TrustedSetup::from_bytes(g1_monomial_bytes, g1_lagrange_bytes, g2_monomial_bytes)?.complete()?,
+        )
     }
 
     /// Loads the same lists from c-kzg's text or the ceremony's JSON.
@@ -92,7 +95,8 @@ impl KzgSettings {
     /// `MismatchLength` if they are more than 4,096.
     pub fn commit_to_coefficients(&self, coefficients: &[Fr]) -> Result<G1Affine> {
         if coefficients.len() > FIELD_ELEMENTS_PER_BLOB {
-            let message = format!("there are {} coefficients, but at most {FIELD_ELEMENTS_PER_BLOB} fit", coefficients.len());
+            let message =
+                format!("there are {} coefficients, but at most {FIELD_ELEMENTS_PER_BLOB} fit", coefficients.len());
             return Err(Error::MismatchLength(message));
         }
         let mut values = coefficients.to_vec();

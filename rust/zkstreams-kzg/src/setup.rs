@@ -80,7 +80,9 @@ impl TrustedSetup {
         let unified = text.replace("\r\n", "\n").replace('\r', "\n");
         let lines: Vec<_> = (1..).zip(unified.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).collect();
         if lines.first().is_none_or(|(_, count)| count.parse() != Ok(FIELD_ELEMENTS_PER_BLOB)) {
-            return Err(invalid(format!("the first line should be {FIELD_ELEMENTS_PER_BLOB}, the number of G1 points")));
+            return Err(invalid(format!(
+                "the first line should be {FIELD_ELEMENTS_PER_BLOB}, the number of G1 points"
+            )));
         }
         let last = lines[lines.len() - 1].0;
         let points = lines.get(2..).unwrap_or_default();
@@ -181,8 +183,9 @@ impl<G: Group> List<G> {
         let mut bytes = vec![0; texts.len() * Self::POINT_BYTES];
         for (i, (text, point)) in texts.iter().zip(bytes.chunks_mut(Self::POINT_BYTES)).enumerate() {
             let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
-            hex::decode_to_slice(digits, point)
-                .map_err(|_| invalid(format!("{} is not {} hexadecimal digits", places.of(i), 2 * Self::POINT_BYTES)))?;
+            hex::decode_to_slice(digits, point).map_err(|_| {
+                invalid(format!("{} is not {} hexadecimal digits", places.of(i), 2 * Self::POINT_BYTES))
+            })?;
         }
         Self::decode(places, &bytes)
     }

@@ -145,7 +145,8 @@ fn borrowed(cases: &[(Vec<u64>, Vec<Cell>)]) -> Vec<(&[u64], &[Cell])> {
 }
 
 fn recovery_equals_c_kzgs(backend: Backend) {
-    static CASES: LazyLock<(Vec<(Vec<u64>, Vec<Cell>)>, Vec<Extension>)> = LazyLock::new(|| {
+    type KnownCells = (Vec<u64>, Vec<Cell>);
+    static CASES: LazyLock<(Vec<KnownCells>, Vec<Extension>)> = LazyLock::new(|| {
         let scattered = known(0, |index| index * 37 % 128 < 64);
         // More than half, of which one disagrees with the others.
         let mut wrong = known(4, |index| index % 3 != 0);
@@ -206,7 +207,9 @@ fn bad_numbers_and_points_are_refused_and_named(backend: Backend) {
         };
         let off_the_curve = changed(outside_the_subgroup(), 47, 1);
         let signed_infinity = changed(*infinity, 0, 0xe0);
-        for bad in [[0; 48], [0x9f; 48], outside_the_subgroup(), off_the_curve, signed_infinity, changed(*infinity, 47, 1)] {
+        for bad in
+            [[0; 48], [0x9f; 48], outside_the_subgroup(), off_the_curve, signed_infinity, changed(*infinity, 47, 1)]
+        {
             assert!(THEIRS.compute_blob_kzg_proof(&their(&good[0]), &bad.into()).is_err());
             let error = kzg.compute_blob_kzg_proof_batch(&good[..2], &[infinity, bad.into()]);
             assert!(matches!(error, Err(Error::InvalidKzgCommitment { blob: 1 })), "{bad:?}");

@@ -48,9 +48,7 @@ void Caller::vectors() {
        [&] { CALL(zks_vec_bit_reverse, a_.stream(), a_.field(), a_.span(), a_.span(), a_.number()); },
        [&] { CALL(zks_vec_transpose, a_.stream(), a_.field(), a_.span(), a_.span(), a_.number()); },
        [&] { CALL(zks_vec_evaluate, a_.stream(), a_.field(), value(), a_.span(), a_.element()); },
-       [&] {
-         CALL(zks_vec_divide_by_linear, a_.stream(), a_.field(), a_.span(), value(), a_.span(), a_.element());
-       }});
+       [&] { CALL(zks_vec_divide_by_linear, a_.stream(), a_.field(), a_.span(), value(), a_.span(), a_.element()); }});
 }
 
 // Usually one that fits the usual span.
@@ -74,9 +72,7 @@ void Caller::transforms() {
   any({[&] { CALL(zks_ntt_plan_init, a_.field(), a_.number(), a_.sized<zks_ntt_plan>()); },
        [&] { CALL(zks_ntt_plan_check, plan()); },
        [&] { CALL(zks_ntt, a_.stream_list(), plan(), a_.one_of(2), a_.span(), a_.span()); },
-       [&] {
-         CALL(zks_lde, a_.stream_list(), plan(), a_.below(2) * a_.number(), a_.one_of(2), a_.span(), a_.span());
-       },
+       [&] { CALL(zks_lde, a_.stream_list(), plan(), a_.below(2) * a_.number(), a_.one_of(2), a_.span(), a_.span()); },
        [&] { CALL(zks_ntt_columns, plan(), a_.one_of(2), a_.spans()); },
        [&] { CALL(zks_ntt_sharded, plan(), a_.one_of(2), a_.one_of(2), a_.spans()); },
        [&] { CALL(zks_ntt_step_count, plan(), a_.one_of(2), a_.one_of(2), a_.number(), a_.pointer<size_t>()); },

@@ -159,8 +159,8 @@ void Caller::expressions() {
        evaluate,
        [&] {
          CALL(zks_multilinear_eq,
-              a_.sized(zks_eq_request{
-                  .field = a_.field(), .first = a_.one_of(2), .table = parts(0), .point = elements(5)}));
+              a_.sized(
+                  zks_eq_request{.field = a_.field(), .first = a_.one_of(2), .table = parts(0), .point = elements(5)}));
        },
        [&] {
          CALL(zks_multilinear_bind, a_.sized(zks_bind_request{.field = field(),

@@ -37,7 +37,9 @@ void Caller::small_msms() {
 // Usually for one blob of two elements, in cells of one.
 void Caller::kzg() {
   const auto key = [&] { return a_.handle<zks_kzg_key>(kzg_keys_); };
-  const auto of = [&](size_t bytes) { return a_.below(8) != 0 ? zks_span{a_.host(), bytes, ZKS_MEMORY_HOST} : a_.span(); };
+  const auto of = [&](size_t bytes) {
+    return a_.below(8) != 0 ? zks_span{a_.host(), bytes, ZKS_MEMORY_HOST} : a_.span();
+  };
   const auto numbers = [&](size_t count, size_t first) {
     return a_.list<size_t>(count, [&] { return a_.below(8) != 0 ? first++ : a_.number(); });
   };
@@ -60,8 +62,9 @@ void Caller::kzg() {
               a_.sized(zks_kzg_cells_request{0, key(), of(128), of(256 * a_.below(2)), of(64)}));
        },
        [&] {
-         CALL(zks_kzg_recover, a_.stream_list(),
-              a_.sized(zks_kzg_recover_request{0, key(), of(128), of(256), of(64), numbers(2, 1), 2, numbers(1, 2), 1}));
+         CALL(
+             zks_kzg_recover, a_.stream_list(),
+             a_.sized(zks_kzg_recover_request{0, key(), of(128), of(256), of(64), numbers(2, 1), 2, numbers(1, 2), 1}));
        }});
 }
 

@@ -23,8 +23,7 @@ void Caller::streams() {
        [&] { destroy("zks_stream_destroy", a_.streams, zks_stream_destroy); },
        [&] { CALL(zks_gpu_count, a_.pointer<size_t>()); },
        [&] {
-         CALL(zks_stream_describe, a_.stream(), a_.pointer<zks_backend>(), a_.pointer<int32_t>(),
-              a_.pointer<void*>());
+         CALL(zks_stream_describe, a_.stream(), a_.pointer<zks_backend>(), a_.pointer<int32_t>(), a_.pointer<void*>());
        },
        [&] { CALL(zks_streams_synchronize, a_.stream_list()); },
        [&] { CALL(zks_streams_wait, a_.stream_list(), a_.stream_list()); },
@@ -40,8 +39,7 @@ void Caller::events() {
          if (CALL(zks_event_record, a_.stream(), &made)) keep(events_, made.id);
        },
        [&] { destroy("zks_event_destroy", events_, zks_event_destroy); },
-       [&] { CALL(zks_event_is_done, event(), a_.pointer<uint32_t>()); },
-       [&] { CALL(zks_event_synchronize, event()); },
+       [&] { CALL(zks_event_is_done, event(), a_.pointer<uint32_t>()); }, [&] { CALL(zks_event_synchronize, event()); },
        [&] { CALL(zks_event_elapsed_ms, event(), event(), a_.pointer<float>()); },
        [&] { CALL(zks_stream_wait_event, a_.stream(), event()); }});
 }

@@ -95,8 +95,7 @@ void Caller::services() {
   zks_pending pending{};
   any({[&] {
          const zks_streams models = a_.stream_list();
-         if (CALL(zks_streams_create_with_priority, models, a_.one_of(2), streams))
-           keep_streams(streams, models.count);
+         if (CALL(zks_streams_create_with_priority, models, a_.one_of(2), streams)) keep_streams(streams, models.count);
        },
        [&] {
          if (CALL(zks_buffer_home, a_.handle<zks_buffer>(buffers_), streams)) keep_streams(streams, 1);
@@ -112,8 +111,7 @@ void Caller::services() {
        },
        [&] {
          pending = a_.handle<zks_pending>(pending_);
-         for (uint32_t done = 0; zks_pending_is_done(pending, &done) == ZKS_OK && done == 0;)
-           std::this_thread::yield();
+         for (uint32_t done = 0; zks_pending_is_done(pending, &done) == ZKS_OK && done == 0;) std::this_thread::yield();
          with_callback([&](zks_callback function, void* context) {
            return CALL(zks_pending_notify, pending, function, context);
          });

@@ -18,13 +18,13 @@ pub fn transform_points(case: &Case) -> Result<Measurement> {
     let streams = CudaStreams::on([0])?;
     let KnownBases { logs, mut points } = KnownBases::<g1::Config>::new(&streams[0], case.len() * case.batch);
     let domain = Radix2EvaluationDomain::<Fr>::new(case.len()).expect("a domain");
-    let bit_reversed = |values: Vec<Fr>| {
-        (0..values.len()).map(move |i| values[i.reverse_bits() >> (usize::BITS - case.log_len)])
-    };
+    let bit_reversed =
+        |values: Vec<Fr>| (0..values.len()).map(move |i| values[i.reverse_bits() >> (usize::BITS - case.log_len)]);
     let values: Vec<_> = logs.chunks(case.len()).flat_map(|column| bit_reversed(domain.fft(column))).collect();
     let expected = ark_bls12_381::G1Projective::generator().batch_mul(&values);
 
-    let plan = Ntt::new(case.log_len)?.with_evaluation_order(Order::BitReversed).with_layout(Layout::Columns(case.batch));
+    let plan =
+        Ntt::new(case.log_len)?.with_evaluation_order(Order::BitReversed).with_layout(Layout::Columns(case.batch));
     plan.forward_points(&streams, &mut points)?;
     assert_same(&points.to_vec()?, native_points(&expected), "the values");
     Measurement::of(&streams[0], || plan.forward_points(&streams, &mut points).and_then(|()| streams.synchronize()))

@@ -27,7 +27,8 @@ impl Ceremony {
         let powers = |base: Fr| (0..LENGTH as u64).map(|i| base.pow([i])).collect::<Vec<_>>();
         // The Lagrange polynomial of the root w is (x^n - 1) / (n * (x / w - 1)).
         let roots = powers(Fr::get_root_of_unity(LENGTH as u64).expect("a root"));
-        let mut lagrange: Vec<_> = roots.iter().map(|root| Fr::from(LENGTH as u64) * (secret / root - Fr::ONE)).collect();
+        let mut lagrange: Vec<_> =
+            roots.iter().map(|root| Fr::from(LENGTH as u64) * (secret / root - Fr::ONE)).collect();
         batch_inversion(&mut lagrange);
         let vanishing = secret.pow([LENGTH as u64]) - Fr::ONE;
         lagrange.iter_mut().for_each(|value| *value *= vanishing);

@@ -64,7 +64,13 @@ fn prepare_folder(folder: &Path, blobs: &[PathBuf]) -> Outcome<()> {
     }
 }
 
-fn print_lines(kzg: &KzgSettings, blobs: &[Blob], paths: &[PathBuf], proves: bool, out: &mut impl Write) -> Outcome<()> {
+fn print_lines(
+    kzg: &KzgSettings,
+    blobs: &[Blob],
+    paths: &[PathBuf],
+    proves: bool,
+    out: &mut impl Write,
+) -> Outcome<()> {
     let commitments: Vec<_> = kzg.blob_to_kzg_commitment_batch(blobs)?.iter().map(KzgCommitment::to_bytes).collect();
     let proofs = if proves { kzg.compute_blob_kzg_proof_batch(blobs, &commitments)? } else { Vec::new() };
     for (i, (commitment, path)) in commitments.iter().zip(paths).enumerate() {
@@ -75,8 +81,11 @@ fn print_lines(kzg: &KzgSettings, blobs: &[Blob], paths: &[PathBuf], proves: boo
 }
 
 fn write_cells(kzg: &KzgSettings, blobs: &[Blob], paths: &[PathBuf], proves: bool, folder: &Path) -> Outcome<()> {
-    let (cells, proofs) =
-        if proves { kzg.compute_cells_and_kzg_proofs_batch(blobs)? } else { (kzg.compute_cells_batch(blobs)?, Vec::new()) };
+    let (cells, proofs) = if proves {
+        kzg.compute_cells_and_kzg_proofs_batch(blobs)?
+    } else {
+        (kzg.compute_cells_batch(blobs)?, Vec::new())
+    };
     let write = |blob: &Path, extension, bytes: &[u8]| {
         let path = output_path(folder, blob, extension);
         about(&path, fs::write(&path, bytes))

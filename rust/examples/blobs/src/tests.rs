@@ -38,7 +38,8 @@ static SETUP: LazyLock<String> = LazyLock::new(|| {
 
 /// The cells of a blob and their proofs on the mainnet, each end to end.
 fn their_cells(blob: &[u8]) -> [Vec<u8>; 2] {
-    let (cells, proofs) = ethereum_kzg_settings(0).compute_cells_and_kzg_proofs(&Blob::from_bytes(blob).unwrap()).unwrap();
+    let (cells, proofs) =
+        ethereum_kzg_settings(0).compute_cells_and_kzg_proofs(&Blob::from_bytes(blob).unwrap()).unwrap();
     [cells.iter().flat_map(|cell| cell.to_bytes()).collect(), proofs.iter().flat_map(|proof| **proof).collect()]
 }
 
@@ -63,7 +64,8 @@ fn blobs_read_alike_in_every_form() {
     let digits = hex::encode(&raw);
     let by_element: String = raw.chunks(32).map(|element| format!("0x{}\r\n", hex::encode_upper(element))).collect();
     let wide = format!("\u{feff}{digits}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let texts = [format!("\u{feff}0x{digits}\n"), format!("\"0x{digits}\""), format!(" \"{digits}\"\r\n"), by_element, digits];
+    let texts =
+        [format!("\u{feff}0x{digits}\n"), format!("\"0x{digits}\""), format!(" \"{digits}\"\r\n"), by_element, digits];
     let expected = files::blob(&raw, None).unwrap();
     assert!(expected[..] == raw && files::blob(&raw, Some(Format::Raw)) == Ok(expected));
     for form in texts.map(String::into_bytes).into_iter().chain([wide]) {
@@ -108,7 +110,7 @@ fn valid_points_that_are_not_the_lagrange_basis_are_refused() {
     let error = |change: &dyn Fn(&mut [String])| {
         let mut lines = lines.clone();
         change(&mut lines[2..]);
-        load(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).err().expect("a refusal").to_string()
+        load(streams(Backend::Cpu, 1), lines.join("\n").as_bytes()).expect_err("a refusal").to_string()
     };
     let monomial = |points: &mut [String]| {
         // The powers of the secret 2.

@@ -12,6 +12,7 @@ pub struct RawShards(pub(crate) Vec<sys::zks_span>);
 
 impl RawShards {
     /// Borrows from `self`.
+    #[allow(dead_code, reason = "only the optional families call it")]
     pub(crate) fn raw(&self) -> sys::zks_spans {
         raw_spans(&self.0)
     }

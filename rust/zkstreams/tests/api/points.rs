@@ -54,7 +54,8 @@ fn small_msms_of_unequal_lengths(backend: Backend) {
     let sharded = set.scatter(native_elements(&scalars)).unwrap();
     let multiples = Multiples::new(&set, &known.points, 1 << 16).unwrap();
     let lengths = [2, 0, 4];
-    let expected = |second| [known.expected(0, &scalars[..2]), G1Affine::infinity(), known.expected(second, &scalars[2..])];
+    let expected =
+        |second| [known.expected(0, &scalars[..2]), G1Affine::infinity(), known.expected(second, &scalars[2..])];
 
     let mut on_device = DeviceVec::zeroed(&set[1], 3).unwrap();
     SmallMsms::separate(&multiples).with_lengths(&lengths).sums_into(&set, &mut on_device, &sharded).unwrap();

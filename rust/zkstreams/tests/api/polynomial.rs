@@ -6,7 +6,9 @@ use testkit::{
 };
 use zkstreams::Distribution::{Consecutive, Cyclic};
 use zkstreams::polynomial::{self, Contains, Matrix, Scan, Weights};
-use zkstreams::{Backend, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Major, Ntt, Order, Sharded, Split, bn254::Fr};
+use zkstreams::{
+    Backend, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Major, Ntt, Order, Sharded, Split, bn254::Fr,
+};
 
 use crate::assert_fails;
 
