@@ -12,6 +12,8 @@ option(ZKSTREAMS_EXPRESSIONS "Expressions over columns, and the steps of a sumch
 option(ZKSTREAMS_SMALL_MSM "The path for many small MSMs in G1" ${ZKSTREAMS_ALL})
 option(ZKSTREAMS_POINT_NTT "The NTT over the points of G1" ${ZKSTREAMS_ALL})
 option(ZKSTREAMS_KZG "KZG commitments, proofs and cells of blobs. It brings the two above" ${ZKSTREAMS_ALL})
+option(ZKSTREAMS_SPARSE "Sparse matrices over every field" ${ZKSTREAMS_ALL})
+option(ZKSTREAMS_GROTH16 "The Groth16 prover, with sparse matrices over its fields" ${ZKSTREAMS_ALL})
 option(ZKSTREAMS_TESTS "Build the tests, and make warnings errors" OFF)
 option(ZKSTREAMS_MODEL "Build the model of several GPUs, even without the tests" OFF)
 set(ZKSTREAMS_CUDA_ARCHS "$ENV{ZKSTREAMS_CUDA_ARCHS}" CACHE STRING

@@ -52,6 +52,14 @@ inline constexpr size_t kFirstSize<zks_kzg_cells_request> = 96;
 template <>
 inline constexpr size_t kFirstSize<zks_kzg_recover_request> = 128;
 template <>
+inline constexpr size_t kFirstSize<zks_sparse_setup> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_sparse_request> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_groth16_setup> = 264;
+template <>
+inline constexpr size_t kFirstSize<zks_groth16_request> = 192;
+template <>
 inline constexpr size_t kFirstSize<zks_mixed_product> = 88;
 template <>
 inline constexpr size_t kFirstSize<zks_point_encoding> = 32;

@@ -1280,6 +1280,141 @@ typedef struct zks_kzg_recover_request {
 
 ZKS_API zks_status zks_kzg_recover(zks_streams streams, const zks_kzg_recover_request* request);
 
+/* ---- Sparse matrices. Without ZKSTREAMS_SPARSE in the build, ZKS_UNSUPPORTED. ---- */
+
+/* On the devices of a set, divided by rows as zks_scatter would divide a column. */
+typedef struct zks_sparse {
+  uint64_t id;
+} zks_sparse;
+
+typedef uint32_t zks_coefficient_form;
+enum {
+  ZKS_COEFFICIENTS_MONTGOMERY = 0,
+  ZKS_COEFFICIENTS_PLAIN = 1,
+  /* Times the Montgomery factor once more, as in snarkjs's keys. */
+  ZKS_COEFFICIENTS_MONTGOMERY_TWICE = 2
+};
+
+typedef struct zks_sparse_setup {
+  size_t struct_size;
+  zks_field field;
+  zks_coefficient_form form;
+  /* At most 2^32 of each. */
+  size_t rows;
+  size_t columns;
+  /* Fewer than 2^32 - 3 records that the host can read, with no padding and in any order: a uint32_t row, a uint32_t
+   * column and an element. Terms in one place add up. An unreduced coefficient is ZKS_INVALID_ELEMENT. */
+  zks_span terms;
+  uint64_t reserved;
+} zks_sparse_setup;
+
+ZKS_API zks_status zks_sparse_create(zks_streams streams, const zks_sparse_setup* setup, zks_sparse* matrix);
+ZKS_API zks_status zks_sparse_destroy(zks_sparse matrix);
+
+/* The two are disjoint, and in any memory and layout. Every device of the matrix gets a copy of the whole vector. */
+typedef struct zks_sparse_request {
+  size_t struct_size;
+  zks_sharded product;
+  zks_sharded vector;
+  uint64_t reserved;
+} zks_sparse_request;
+
+ZKS_API zks_status zks_sparse_multiply(zks_sparse matrix, const zks_sparse_request* request);
+
+/* ---- Groth16. Without ZKSTREAMS_GROTH16 in the build, ZKS_UNSUPPORTED. ---- */
+
+/* A proving key, and perhaps its circuit's matrices. Points that do not fit on the devices stream from the host. */
+typedef struct zks_groth16_key {
+  uint64_t id;
+} zks_groth16_key;
+
+/* What the points of `quotient` weigh, for a domain of n rows. */
+typedef uint32_t zks_groth16_reduction;
+enum {
+  /* The n - 1 coefficients of (a * b - c) / z, as in arkworks and gnark. */
+  ZKS_GROTH16_COEFFICIENTS = 0,
+  /* The n values of a * b - c at the odd roots of order 2n, as in circom. The matrix C is not used. */
+  ZKS_GROTH16_ODD_VALUES = 1
+};
+
+typedef uint32_t zks_groth16_trust;
+enum {
+  /* An invalid point is ZKS_INVALID_POINT, with its index in the list that the message names. */
+  ZKS_GROTH16_CHECKED = 0,
+  ZKS_GROTH16_TRUSTED = 1
+};
+
+/* As in zks_bases_options. */
+typedef struct zks_record_layout {
+  size_t stride;
+  size_t infinity_offset;
+} zks_record_layout;
+
+/* Every span is memory that the host can read, and is not used after the call. */
+typedef struct zks_groth16_setup {
+  size_t struct_size;
+  /* The G1 of a curve with a pairing. */
+  zks_group g1;
+  zks_groth16_reduction reduction;
+  /* Bare points: alpha, beta and delta in G1, and beta and delta in G2. */
+  zks_span constants_in_g1;
+  zks_span constants_in_g2;
+  /* A point for each variable. */
+  zks_span a;
+  zks_span b_in_g1;
+  zks_span b_in_g2;
+  /* A point for each of the last variables, which are the private ones. */
+  zks_span witness;
+  zks_span quotient;
+  /* Of those five lists. */
+  zks_record_layout g1_records;
+  zks_record_layout g2_records;
+  /* Empty, or as in zks_sparse_setup, with a uint32_t before each record: 0 in A, 1 in B and 2 in C. No rows are added,
+   * so A must have those that keep the public inputs independent. */
+  zks_span terms;
+  zks_coefficient_form coefficient_form;
+  zks_groth16_trust trust;
+  /* As in zks_bases_options, for each list. ZKS_PLACEMENT_AUTO uses one stream for each 2^16 variables. */
+  size_t table_bytes;
+  zks_placement placement;
+  uint32_t reserved;
+} zks_groth16_setup;
+
+ZKS_API zks_status zks_groth16_key_create(zks_streams streams, const zks_groth16_setup* setup, zks_groth16_key* key);
+ZKS_API zks_status zks_groth16_key_destroy(zks_groth16_key key);
+
+/* The number whose powers the key's roots of unity are. A key does not record it. */
+typedef uint32_t zks_groth16_roots;
+enum {
+  /* The field's generator, as in arkworks and gnark. */
+  ZKS_GROTH16_ROOTS_OF_GENERATOR = 0,
+  /* The smallest non-residue, as in snarkjs. On BN254 that is the generator. */
+  ZKS_GROTH16_ROOTS_OF_NON_RESIDUE = 1
+};
+
+typedef struct zks_groth16_request {
+  size_t struct_size;
+  /* Every variable, the constant one first, in consecutive parts of any memory. */
+  zks_spans assignment;
+  zks_scalar_form form;
+  zks_groth16_roots roots;
+  /* The blinding, in Montgomery form. It must be fresh and secret. */
+  zks_element r;
+  zks_element s;
+  /* Only for a key without terms: A, B and C times the assignment, in Montgomery form and in any memory. They have one
+   * length of at most n. ZKS_GROTH16_ODD_VALUES does not read the third. */
+  zks_span solved[3];
+  /* Null, or what fills those vectors while the devices work on the assignment. It is called at most once, on the
+   * caller's thread, and must not prove with this key. Unless it returns ZKS_OK, the proof fails. */
+  zks_status (*solve)(void* context);
+  void* context;
+  uint64_t reserved;
+} zks_groth16_request;
+
+/* Waits, and writes the affine points A, B and C end to end. Nothing checks that the constraints hold. Proofs from several
+ * threads overlap. */
+ZKS_API zks_status zks_groth16_prove(zks_groth16_key key, const zks_groth16_request* request, void* proof, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -46,25 +46,15 @@ std::vector<Bases::Shard> deal(CudaStreams& members, std::span<const size_t> run
   return shards;
 }
 
-void check_records(StreamSet streams, const Span& records, const BasesOptions& options, size_t stride, size_t bytes) {
-  if (stride < bytes) fail(Status::kInvalidArgument, "stride ", stride, " is less than a point's ", bytes, " bytes");
-  if (options.infinity_offset && (*options.infinity_offset < bytes || *options.infinity_offset >= stride)) {
-    fail(Status::kInvalidArgument, "infinity_offset ", *options.infinity_offset, " is not between the point's ", bytes,
-         " bytes and the stride ", stride);
-  }
-  if (stride != bytes && records.owner() != nullptr) {
-    fail(Status::kUnsupported, "points on a device must be bare: records of ", stride, " bytes are read on the host");
-  }
-  check_in_set(streams, records, "points");
-}
-
 // Drops the padding and applies the flags on the way through the staging slots.
 void upload_records(Stream& stream, const Span& to, const Span& records, const BasesOptions& options, Stripes stripes,
                     size_t bytes) {
+  const size_t stride = options.stride != 0 ? options.stride : bytes;
   await_host_access(records, Mode::kRead);
   upload(stream, to, bytes, [&](size_t offset, std::span<std::byte> chunk) {
     for (size_t i = 0; i < chunk.size() / bytes; ++i) {
-      const std::byte* record = records.address() + stripes.global(offset / bytes + i) * options.stride;
+      const size_t base = stripes.global(offset / bytes + i);
+      const std::byte* record = records.address() + (options.selection ? (*options.selection)[base] : base) * stride;
       if (options.infinity_offset && record[*options.infinity_offset] != std::byte{0}) {
         std::memset(&chunk[i * bytes], 0, bytes);
       } else {
@@ -76,12 +66,26 @@ void upload_records(Stream& stream, const Span& to, const Span& records, const B
 
 }  // namespace
 
+void check_record_layout(GroupId group, const BasesOptions& options) {
+  const size_t bytes = point_bytes(group);
+  const size_t stride = options.stride != 0 ? options.stride : bytes;
+  if (stride < bytes) fail(Status::kInvalidArgument, "stride ", stride, " is less than a point's ", bytes, " bytes");
+  if (options.infinity_offset && (*options.infinity_offset < bytes || *options.infinity_offset >= stride)) {
+    fail(Status::kInvalidArgument, "infinity_offset ", *options.infinity_offset, " is not between the point's ", bytes,
+         " bytes and the stride ", stride);
+  }
+}
+
 Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesOptions& options) : group_(group) {
   const TraceRange trace("zks::upload_bases");
   const size_t bytes = point_bytes(group);
   const size_t stride = options.stride != 0 ? options.stride : bytes;
-  check_records(streams, records, options, stride, bytes);
-  size_ = count_elements(records, stride, "points");
+  check_record_layout(group, options);
+  if (stride != bytes && records.owner() != nullptr) {
+    fail(Status::kUnsupported, "points on a device must be bare: records of ", stride, " bytes are read on the host");
+  }
+  check_in_set(streams, records, "points");
+  size_ = options.selection ? options.selection->size() : count_elements(records, stride, "points");
   Placement placement = streams.size() == 1 ? Placement::kReplicated : options.placement;
   if (placement == Placement::kAuto) {
     placement = size_ < streams.size() * kMinShardedPerDevice ? Placement::kReplicated : Placement::kSharded;
@@ -112,7 +116,7 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
   enqueue_each(shards_.size(), records.size(), [&](size_t i) {
     const Shard& shard = shards_[i];
     const auto row = [&](size_t index) { return shard.table.slice(index * shard.count * bytes, shard.count * bytes); };
-    if (stride == bytes) {
+    if (stride == bytes && !options.selection) {
       copy_stripes(*members[i], row(0), {&records, 1}, bytes, shard.stripes, 0, 0);
     } else {
       upload_records(*members[i], row(0), records, options, shard.stripes, bytes);
@@ -125,6 +129,10 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
 }
 
 void Bases::validate() const {
+  if (const auto [index, fault] = first_fault(); fault != PointFault::kNone) fail_point(index, "bases", fault);
+}
+
+std::pair<size_t, PointFault> Bases::first_fault() const {
   const TraceRange trace("zks::validate");
   const std::span<const Shard> checked =
       shards().first(replicated_ ? std::min<size_t>(shards_.size(), 1) : shards_.size());
@@ -143,7 +151,7 @@ void Bases::validate() const {
     const auto [local, fault] = searches[i].result();
     if (fault != PointFault::kNone) first = std::min(first, {checked[i].stripes.global(local), fault});
   }
-  if (first.second != PointFault::kNone) fail_point(first.first, "bases", first.second);
+  return first;
 }
 
 }  // namespace zks

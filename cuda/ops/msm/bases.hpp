@@ -24,7 +24,12 @@ struct BasesOptions {
   std::optional<size_t> infinity_offset;
   // The most that points and their tables may take on each device; zero for no tables.
   size_t table_bytes = 0;
+  // If set, the bases are the records at these indexes. Host records only.
+  std::optional<std::span<const size_t>> selection;
 };
+
+// Fails unless a record has room for the point, and for the flag after it.
+void check_record_layout(GroupId group, const BasesOptions& options);
 
 // Never changes once made, so threads may share it.
 class Bases {
@@ -52,6 +57,8 @@ class Bases {
 
   // Fails, naming the first point that is unreduced, off the curve or outside the subgroup.
   void validate() const;
+  // That point, or PointFault::kNone.
+  std::pair<size_t, PointFault> first_fault() const;
 
  private:
   GroupId group_;

@@ -20,6 +20,7 @@ class GroupTable {
   virtual uint32_t scalar_bits() const = 0;
   virtual void generator(void* out) const = 0;
 
+  virtual PointFault find_fault(const void* point) const = 0;
   virtual void add(void* out, const void* a, const void* b) const = 0;
   virtual void negate(void* out, const void* point) const = 0;
   virtual void multiply(void* out, const void* point, const Element& scalar, ScalarForm form) const = 0;

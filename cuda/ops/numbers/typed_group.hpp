@@ -20,6 +20,11 @@ class TypedGroupTable final : public GroupTable {
 
   void generator(void* out) const override { store(out, zks::generator<G>()); }
 
+  PointFault find_fault(const void* point) const override {
+    static const auto b = curve_constant(zks::generator<G>());
+    return zks::find_fault<G>(load<Point>(point), b);
+  }
+
   void add(void* out, const void* a, const void* b) const override {
     auto sum = XyzzOf<G>::from(load<Point>(a));
     sum.add(load<Point>(b));
@@ -57,15 +62,14 @@ class TypedGroupTable final : public GroupTable {
  private:
   static void store_affine(void* out, const XyzzOf<G>& point) { store(out, point.to_affine(point.zzz.inverse())); }
 
-  static PointFault fault_at(ConstBytes bytes, size_t index, ByteOrder order, PointCheck check) {
+  PointFault fault_at(ConstBytes bytes, size_t index, ByteOrder order, PointCheck check) const {
     PointParts<G> parts;
     for (size_t i = 0; i < parts.size(); ++i) {
       const Base raw = raw_at<Base>(bytes, index * parts.size() + i, order);
       if (!raw.is_canonical()) return PointFault::kNotReduced;
       parts[i] = Base::from_plain(raw.value).canonical();
     }
-    static const auto b = curve_constant(zks::generator<G>());
-    return check == PointCheck::kFull ? find_fault<G>(reinterpret<Point>(parts), b) : PointFault::kNone;
+    return check == PointCheck::kFull ? find_fault(parts.data()) : PointFault::kNone;
   }
 };
 

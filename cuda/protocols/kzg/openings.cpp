@@ -32,7 +32,10 @@ class OpeningShare final : public BlobShare {
     return room;
   }
 
-  void unprepare() override { to_coefficients_ = to_values_ = std::nullopt; }
+  void unprepare() override {
+    to_coefficients_.reset();
+    to_values_.reset();
+  }
 
   Run lay_out(size_t blobs, Arena& arena) const {
     const Multiples& multiples = key().multiples();

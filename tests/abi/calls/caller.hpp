@@ -93,6 +93,8 @@ class Caller {
   // protocols.cpp
   void small_msms();
   void kzg();
+  void sparse_matrices();
+  void groth16();
 
   Target target_;
   Arguments a_;
@@ -110,6 +112,8 @@ class Caller {
   Ids pending_;
   Ids multiples_;
   Ids kzg_keys_;
+  Ids sparse_;
+  Ids groth16_keys_;
   Ids rehearsals_;
   alignas(kLargest) uint8_t lent_[4][kLargest] = {};
 };

@@ -68,4 +68,56 @@ void Caller::kzg() {
        }});
 }
 
+void Caller::sparse_matrices() {
+  const auto create = [&] {
+    const auto side = [&] { return a_.below(8) != 0 ? kUsual / 32 : a_.below(100); };
+    const zks_sparse_setup setup{.field = a_.field(),
+                                 .form = a_.one_of(3),
+                                 .rows = side(),
+                                 .columns = side(),
+                                 .terms = a_.below(4) != 0 ? zks_span{a_.host(), 120, ZKS_MEMORY_HOST} : a_.span()};
+    zks_sparse made{};
+    if (CALL(zks_sparse_create, a_.stream_list(), a_.sized(setup), &made)) keep(sparse_, made.id);
+  };
+  const auto multiply = [&] {
+    const zks_sparse_request request{.product = sharded(), .vector = sharded()};
+    CALL(zks_sparse_multiply, a_.handle<zks_sparse>(sparse_), a_.sized(request));
+  };
+  any({create, multiply, multiply, [&] { destroy("zks_sparse_destroy", sparse_, zks_sparse_destroy); }});
+}
+
+// Usually on BN254, with two variables and a domain of two rows.
+void Caller::groth16() {
+  const auto of = [&](size_t bytes) {
+    return a_.below(32) != 0 ? zks_span{a_.host(), bytes, ZKS_MEMORY_HOST} : a_.span();
+  };
+  const auto create = [&] {
+    zks_groth16_setup setup{.g1 = a_.group(),
+                            .reduction = a_.one_of(2),
+                            .constants_in_g1 = of(192),
+                            .constants_in_g2 = of(256),
+                            .a = of(128),
+                            .b_in_g1 = of(128),
+                            .b_in_g2 = of(256),
+                            .witness = of(64),
+                            .terms = of(88 * a_.below(2)),
+                            .coefficient_form = a_.one_of(3),
+                            .trust = a_.one_of(2),
+                            .placement = a_.one_of(5)};
+    setup.quotient = of(setup.reduction == ZKS_GROTH16_COEFFICIENTS ? 64 : 128);
+    if (a_.below(16) == 0) setup.g1_records = {a_.number(), a_.number()};
+    zks_groth16_key made{};
+    if (CALL(zks_groth16_key_create, a_.stream_list(), a_.sized(setup), &made)) keep(groth16_keys_, made.id);
+  };
+  const auto prove = [&] {
+    const zks_span assignment = of(64);
+    zks_groth16_request request{.assignment = {&assignment, 1}, .form = a_.one_of(2), .roots = a_.one_of(2)};
+    if (a_.below(2) == 0) std::ranges::generate(request.solved, [&] { return of(64); });
+    uint8_t proof[256];
+    CALL(zks_groth16_prove, a_.handle<zks_groth16_key>(groth16_keys_), a_.sized(request), proof, sizeof(proof));
+  };
+  any({create, create, prove, prove,
+       [&] { destroy("zks_groth16_key_destroy", groth16_keys_, zks_groth16_key_destroy); }});
+}
+
 }  // namespace zks::test
