@@ -9,10 +9,10 @@ using Groth16Handles = Handles<zks_groth16_key, Groth16Key>;
 
 namespace {
 
-RecordLayout layout_of(zks_record_layout given) {
-  RecordLayout layout{given.stride};
-  if (given.infinity_offset != 0) layout.infinity_offset = given.infinity_offset;
-  return layout;
+PointRecords records_of(const zks_point_records& given, const char* name) {
+  PointRecords converted{span_of(given.records, name), given.stride};
+  if (given.infinity_offset != 0) converted.infinity_offset = given.infinity_offset;
+  return converted;
 }
 
 }  // namespace
@@ -26,13 +26,11 @@ zks_status zks_groth16_key_create(zks_streams streams, const zks_groth16_setup* 
         .reduction = choice<Reduction::kOddValues>(given.reduction, "reduction"),
         .constants_in_g1 = span_of(given.constants_in_g1, "constants_in_g1"),
         .constants_in_g2 = span_of(given.constants_in_g2, "constants_in_g2"),
-        .a = span_of(given.a, "a"),
-        .b_in_g1 = span_of(given.b_in_g1, "b_in_g1"),
-        .b_in_g2 = span_of(given.b_in_g2, "b_in_g2"),
-        .witness = span_of(given.witness, "witness"),
-        .quotient = span_of(given.quotient, "quotient"),
-        .g1_records = layout_of(given.g1_records),
-        .g2_records = layout_of(given.g2_records),
+        .a = records_of(given.a, "a"),
+        .b_in_g1 = records_of(given.b_in_g1, "b_in_g1"),
+        .b_in_g2 = records_of(given.b_in_g2, "b_in_g2"),
+        .witness = records_of(given.witness, "witness"),
+        .quotient = records_of(given.quotient, "quotient"),
         .terms = span_of(given.terms, "terms"),
         .coefficient_form = choice<CoefficientForm::kMontgomeryTwice>(given.coefficient_form, "coefficient_form"),
         .placement = choice<Placement::kCyclic>(given.placement, "placement"),
@@ -45,6 +43,19 @@ zks_status zks_groth16_key_create(zks_streams streams, const zks_groth16_setup* 
 
 zks_status zks_groth16_key_destroy(zks_groth16_key key) {
   return call([&] { Groth16Handles::remove(key, "key"); });
+}
+
+zks_status zks_groth16_domain(zks_group g1, uint32_t log_size, zks_groth16_reduction reduction, zks_groth16_roots roots,
+                              zks_element* root, zks_element* shift) {
+  return pure_call([&] {
+    zks_element& root_out = required(root, "root");
+    zks_element& shift_out = required(shift, "shift");
+    const Domain coset =
+        quotient_coset(entry_of(GroupId{g1}).scalars, log_size, choice<Reduction::kOddValues>(reduction, "reduction"),
+                       choice<Roots::kOfSmallestNonResidue>(roots, "roots"));
+    root_out = coset.root.as<zks_element>();
+    shift_out = coset.shift.as<zks_element>();
+  });
 }
 
 zks_status zks_groth16_prove(zks_groth16_key key, const zks_groth16_request* request, void* proof, size_t size) {

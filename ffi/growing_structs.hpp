@@ -56,7 +56,7 @@ inline constexpr size_t kFirstSize<zks_sparse_setup> = 64;
 template <>
 inline constexpr size_t kFirstSize<zks_sparse_request> = 64;
 template <>
-inline constexpr size_t kFirstSize<zks_groth16_setup> = 264;
+inline constexpr size_t kFirstSize<zks_groth16_setup> = 312;
 template <>
 inline constexpr size_t kFirstSize<zks_groth16_request> = 192;
 template <>

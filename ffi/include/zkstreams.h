@@ -1344,11 +1344,12 @@ enum {
   ZKS_GROTH16_TRUSTED = 1
 };
 
-/* As in zks_bases_options. */
-typedef struct zks_record_layout {
+/* A list of points. The two numbers are as in zks_bases_options, and zero for bare points. */
+typedef struct zks_point_records {
+  zks_span records;
   size_t stride;
   size_t infinity_offset;
-} zks_record_layout;
+} zks_point_records;
 
 /* Every span is memory that the host can read, and is not used after the call. */
 typedef struct zks_groth16_setup {
@@ -1360,15 +1361,12 @@ typedef struct zks_groth16_setup {
   zks_span constants_in_g1;
   zks_span constants_in_g2;
   /* A point for each variable. */
-  zks_span a;
-  zks_span b_in_g1;
-  zks_span b_in_g2;
+  zks_point_records a;
+  zks_point_records b_in_g1;
+  zks_point_records b_in_g2;
   /* A point for each of the last variables, which are the private ones. */
-  zks_span witness;
-  zks_span quotient;
-  /* Of those five lists. */
-  zks_record_layout g1_records;
-  zks_record_layout g2_records;
+  zks_point_records witness;
+  zks_point_records quotient;
   /* Empty, or as in zks_sparse_setup, with a uint32_t before each record: 0 in A, 1 in B and 2 in C. No rows are added,
    * so A must have those that keep the public inputs independent. */
   zks_span terms;
@@ -1392,6 +1390,10 @@ enum {
   ZKS_GROTH16_ROOTS_OF_NON_RESIDUE = 1
 };
 
+/* In a key of 2^log_size rows, constraint i lies at root^i, and the quotient is evaluated at shift * root^i. */
+ZKS_API zks_status zks_groth16_domain(zks_group g1, uint32_t log_size, zks_groth16_reduction reduction,
+                                      zks_groth16_roots roots, zks_element* root, zks_element* shift);
+
 typedef struct zks_groth16_request {
   size_t struct_size;
   /* Every variable, the constant one first, in consecutive parts of any memory. */
@@ -1411,8 +1413,8 @@ typedef struct zks_groth16_request {
   uint64_t reserved;
 } zks_groth16_request;
 
-/* Waits, and writes the affine points A, B and C end to end. Nothing checks that the constraints hold. Proofs from several
- * threads overlap. */
+/* Waits, and writes the affine points A, B and C end to end. Nothing checks that the constraints hold. Proofs from
+ * several threads overlap. */
 ZKS_API zks_status zks_groth16_prove(zks_groth16_key key, const zks_groth16_request* request, void* proof, size_t size);
 
 #ifdef __cplusplus

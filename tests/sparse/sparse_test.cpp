@@ -26,13 +26,16 @@ Data records_of(const std::vector<Term>& terms) {
 std::vector<Term> random_terms(FieldId field, uint32_t rows, uint32_t columns) {
   const size_t bytes = element_bytes(field);
   const Data some = random_elements(field, 1, 1);
-  const Data one = reference_map(field, OracleOp::OracleMul, some, reference_map(field, OracleOp::OracleInvert, some, some));
-  const Data palette = joined({one, reference_map(field, OracleOp::OracleSub, Data(bytes), one), Data(bytes), random_elements(field, 2, 4)});
+  const Data one =
+      reference_map(field, OracleOp::OracleMul, some, reference_map(field, OracleOp::OracleInvert, some, some));
+  const Data palette = joined(
+      {one, reference_map(field, OracleOp::OracleSub, Data(bytes), one), Data(bytes), random_elements(field, 2, 4)});
   std::mt19937 random(3);
   std::vector<Term> terms;
   while (terms.size() < 2400) {
     const auto row = static_cast<uint32_t>(random() % 2 == 0 ? 2 : random() % rows);
-    if (row != 1) terms.push_back({row, static_cast<uint32_t>(random() % columns), part(palette, random() % 7 * bytes, bytes)});
+    if (row != 1)
+      terms.push_back({row, static_cast<uint32_t>(random() % columns), part(palette, random() % 7 * bytes, bytes)});
   }
   return terms;
 }
@@ -85,7 +88,8 @@ TEST_P(Sparse, MistakesAreNamed) {
   EXPECT_TRUE(fails(load({2, 1, Data(32, 0xff)}), Status::kInvalidElement, {"term 1", "not reduced"}));
   const SparseMatrix empty(set, {kBn254, 3, 2}, {});
   Data product(96, 1);
-  EXPECT_TRUE(fails([&] { empty.multiply({{host(product)}}, {{host(Data(32))}}); }, Status::kLengthMismatch, {"vector"}));
+  EXPECT_TRUE(
+      fails([&] { empty.multiply({{host(product)}}, {{host(Data(32))}}); }, Status::kLengthMismatch, {"vector"}));
   EXPECT_EQ(product, Data(96, 1));
   empty.multiply({{host(product)}}, {{host(Data(64))}});
   EXPECT_EQ(product, Data(96));

@@ -21,15 +21,14 @@ GroupId g2_of(GroupId g1) {
   fail(Status::kUnsupported, first.name, " is not the G1 of a curve with a pairing");
 }
 
-PointList list_of(const Groth16Setup& setup, const char* name, GroupId group, const Span& records) {
-  const RecordLayout& layout = group == setup.g1 ? setup.g1_records : setup.g2_records;
+PointList list_of(const Groth16Setup& setup, const char* name, GroupId group, const PointRecords& given) {
   const BasesOptions options{.placement = setup.placement == Placement::kAuto ? Placement::kSharded : setup.placement,
-                             .stride = layout.stride,
-                             .infinity_offset = layout.infinity_offset,
+                             .stride = given.stride,
+                             .infinity_offset = given.infinity_offset,
                              .table_bytes = setup.table_bytes};
   check_record_layout(group, options);
-  await_host_access(records, Mode::kRead);
-  return {name, group, records, options};
+  await_host_access(given.records, Mode::kRead);
+  return {name, group, given.records, options};
 }
 
 uint32_t checked_log_size(const Groth16Setup& setup) {
@@ -40,7 +39,7 @@ uint32_t checked_log_size(const Groth16Setup& setup) {
     fail(Status::kLengthMismatch, "quotient has length ", points, ", but under this reduction it should be ",
          lacks_last ? "one less than " : "", "a power of two");
   }
-  return Domain::standard(entry_of(setup.g1).scalars, ceil_log2(size)).log_size;
+  return ceil_log2(size);
 }
 
 CudaStreams members_for(StreamSet streams, const Groth16Setup& setup, size_t work) {

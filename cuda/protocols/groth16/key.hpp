@@ -8,8 +8,9 @@
 
 namespace zks {
 
-// Where a point lies in a caller's record, as in BasesOptions.
-struct RecordLayout {
+// A list of points, with the layout of its records as in BasesOptions.
+struct PointRecords {
+  Span records;
   size_t stride = 0;
   std::optional<size_t> infinity_offset;
 };
@@ -22,14 +23,12 @@ struct Groth16Setup {
   Span constants_in_g1;
   Span constants_in_g2;
   // A point for each variable.
-  Span a;
-  Span b_in_g1;
-  Span b_in_g2;
+  PointRecords a;
+  PointRecords b_in_g1;
+  PointRecords b_in_g2;
   // A point for each of the last variables, which are the private ones.
-  Span witness;
-  Span quotient;
-  RecordLayout g1_records;
-  RecordLayout g2_records;
+  PointRecords witness;
+  PointRecords quotient;
   // Of the matrices A, B and C, numbered from 0. With none, each proof is given the solved vectors.
   Span terms;
   CoefficientForm coefficient_form = CoefficientForm::kMontgomery;

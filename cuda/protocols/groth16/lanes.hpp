@@ -1,8 +1,9 @@
-// The streams of proofs. Each of a proof's five MSMs has a lane, a stream on every member's device, so that they overlap.
+// The streams of proofs. Each of a proof's five MSMs has a lane, a stream on every member's device, so that they
+// overlap.
 #pragma once
 
-#include <functional>
 #include <condition_variable>
+#include <functional>
 
 #include "runtime/stream/stream_set.hpp"
 

@@ -7,7 +7,9 @@ use ark_ff::PrimeField;
 use ark_groth16::r1cs_to_qap::{LibsnarkReduction, R1CSToQAP};
 use ark_groth16::{Groth16, prepare_verifying_key};
 use ark_poly::{EvaluationDomain, GeneralEvaluationDomain};
-use ark_relations::gr1cs::{ConstraintSystemRef, Matrix, SynthesisError};
+use ark_relations::gr1cs::{
+    ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, Matrix, R1CS_PREDICATE_LABEL, SynthesisError,
+};
 use ark_std::rand::SeedableRng;
 use ark_std::rand::rngs::StdRng;
 use circuit::Chain;
@@ -58,6 +60,14 @@ impl R1CSToQAP for Circom {
     }
 }
 
+fn synthesized<F: PrimeField>(circuit: Chain) -> (Vec<Matrix<F>>, Vec<F>) {
+    let system = ConstraintSystem::new_ref();
+    circuit.generate_constraints(system.clone()).unwrap();
+    system.finalize();
+    let assignment = [system.instance_assignment().unwrap(), system.witness_assignment().unwrap()].concat();
+    (system.to_matrices().unwrap().remove(R1CS_PREDICATE_LABEL).unwrap(), assignment)
+}
+
 fn check_proofs<E: ArkPairing, Q: R1CSToQAP>(backend: Backend, reduction: Reduction) {
     let circuit = Chain(100);
     let rng = || StdRng::seed_from_u64(1);
@@ -65,7 +75,7 @@ fn check_proofs<E: ArkPairing, Q: R1CSToQAP>(backend: Backend, reduction: Reduct
         Groth16::<E, Q>::generate_random_parameters_with_reduction(circuit, &mut StdRng::seed_from_u64(2)).unwrap();
     let expected = Groth16::<E, Q>::create_random_proof_with_reduction(circuit, &key, &mut rng()).unwrap();
     assert!(Groth16::<E>::verify_proof(&prepare_verifying_key(&key.vk), &expected, &circuit.values()[100..]).unwrap());
-    for count in [1, 3] {
+    for count in [1, 3, 8] {
         let sharded = BasesOptions::default().with_placement(Placement::Sharded);
         let prover = Prover::new_with(&streams(backend, count), &key, reduction, sharded).unwrap();
         let needed = zkstreams::rehearse(&streams(backend, count), |stand_ins| {
@@ -77,6 +87,12 @@ fn check_proofs<E: ArkPairing, Q: R1CSToQAP>(backend: Backend, reduction: Reduct
             zkstreams::dry_run(&streams(backend, 1), || prover.prove_circuit(circuit, Blinding::random(&mut rng())));
         assert!(needed.unwrap()[0] > 0);
         assert_eq!(prover.prove_circuit(circuit, Blinding::random(&mut rng())).unwrap(), expected);
+
+        let (matrices, assignment) = synthesized(circuit);
+        for options in [sharded, sharded.with_placement(Placement::Replicated), BasesOptions::default()] {
+            let prover = Prover::with_matrices(&streams(backend, count), &key, reduction, &matrices, options).unwrap();
+            assert_eq!(prover.prove_assignment(&assignment, Blinding::random(&mut rng())).unwrap(), expected);
+        }
     }
 }
 

@@ -3022,3 +3022,354 @@ unsafe extern "C" {
         request: *const zks_kzg_recover_request,
     ) -> zks_status;
 }
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_sparse {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_sparse"][::std::mem::size_of::<zks_sparse>() - 8usize];
+    ["Alignment of zks_sparse"][::std::mem::align_of::<zks_sparse>() - 8usize];
+    ["Offset of field: zks_sparse::id"][::std::mem::offset_of!(zks_sparse, id) - 0usize];
+};
+pub type zks_coefficient_form = u32;
+pub const ZKS_COEFFICIENTS_MONTGOMERY: _bindgen_ty_39 = 0;
+pub const ZKS_COEFFICIENTS_PLAIN: _bindgen_ty_39 = 1;
+pub const ZKS_COEFFICIENTS_MONTGOMERY_TWICE: _bindgen_ty_39 = 2;
+pub type _bindgen_ty_39 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_sparse_setup {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub form: zks_coefficient_form,
+    pub rows: usize,
+    pub columns: usize,
+    pub terms: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_sparse_setup"][::std::mem::size_of::<zks_sparse_setup>() - 64usize];
+    [
+        "Alignment of zks_sparse_setup",
+    ][::std::mem::align_of::<zks_sparse_setup>() - 8usize];
+    [
+        "Offset of field: zks_sparse_setup::struct_size",
+    ][::std::mem::offset_of!(zks_sparse_setup, struct_size) - 0usize];
+    [
+        "Offset of field: zks_sparse_setup::field",
+    ][::std::mem::offset_of!(zks_sparse_setup, field) - 8usize];
+    [
+        "Offset of field: zks_sparse_setup::form",
+    ][::std::mem::offset_of!(zks_sparse_setup, form) - 12usize];
+    [
+        "Offset of field: zks_sparse_setup::rows",
+    ][::std::mem::offset_of!(zks_sparse_setup, rows) - 16usize];
+    [
+        "Offset of field: zks_sparse_setup::columns",
+    ][::std::mem::offset_of!(zks_sparse_setup, columns) - 24usize];
+    [
+        "Offset of field: zks_sparse_setup::terms",
+    ][::std::mem::offset_of!(zks_sparse_setup, terms) - 32usize];
+    [
+        "Offset of field: zks_sparse_setup::reserved",
+    ][::std::mem::offset_of!(zks_sparse_setup, reserved) - 56usize];
+};
+impl Default for zks_sparse_setup {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_sparse_create(
+        streams: zks_streams,
+        setup: *const zks_sparse_setup,
+        matrix: *mut zks_sparse,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_sparse_destroy(matrix: zks_sparse) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_sparse_request {
+    pub struct_size: usize,
+    pub product: zks_sharded,
+    pub vector: zks_sharded,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_sparse_request",
+    ][::std::mem::size_of::<zks_sparse_request>() - 64usize];
+    [
+        "Alignment of zks_sparse_request",
+    ][::std::mem::align_of::<zks_sparse_request>() - 8usize];
+    [
+        "Offset of field: zks_sparse_request::struct_size",
+    ][::std::mem::offset_of!(zks_sparse_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_sparse_request::product",
+    ][::std::mem::offset_of!(zks_sparse_request, product) - 8usize];
+    [
+        "Offset of field: zks_sparse_request::vector",
+    ][::std::mem::offset_of!(zks_sparse_request, vector) - 32usize];
+    [
+        "Offset of field: zks_sparse_request::reserved",
+    ][::std::mem::offset_of!(zks_sparse_request, reserved) - 56usize];
+};
+impl Default for zks_sparse_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_sparse_multiply(
+        matrix: zks_sparse,
+        request: *const zks_sparse_request,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_groth16_key {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_groth16_key"][::std::mem::size_of::<zks_groth16_key>() - 8usize];
+    ["Alignment of zks_groth16_key"][::std::mem::align_of::<zks_groth16_key>() - 8usize];
+    [
+        "Offset of field: zks_groth16_key::id",
+    ][::std::mem::offset_of!(zks_groth16_key, id) - 0usize];
+};
+pub type zks_groth16_reduction = u32;
+pub const ZKS_GROTH16_COEFFICIENTS: _bindgen_ty_40 = 0;
+pub const ZKS_GROTH16_ODD_VALUES: _bindgen_ty_40 = 1;
+pub type _bindgen_ty_40 = ::std::os::raw::c_uint;
+pub type zks_groth16_trust = u32;
+pub const ZKS_GROTH16_CHECKED: _bindgen_ty_41 = 0;
+pub const ZKS_GROTH16_TRUSTED: _bindgen_ty_41 = 1;
+pub type _bindgen_ty_41 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_point_records {
+    pub records: zks_span,
+    pub stride: usize,
+    pub infinity_offset: usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_point_records"][::std::mem::size_of::<zks_point_records>() - 40usize];
+    [
+        "Alignment of zks_point_records",
+    ][::std::mem::align_of::<zks_point_records>() - 8usize];
+    [
+        "Offset of field: zks_point_records::records",
+    ][::std::mem::offset_of!(zks_point_records, records) - 0usize];
+    [
+        "Offset of field: zks_point_records::stride",
+    ][::std::mem::offset_of!(zks_point_records, stride) - 24usize];
+    [
+        "Offset of field: zks_point_records::infinity_offset",
+    ][::std::mem::offset_of!(zks_point_records, infinity_offset) - 32usize];
+};
+impl Default for zks_point_records {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_groth16_setup {
+    pub struct_size: usize,
+    pub g1: zks_group,
+    pub reduction: zks_groth16_reduction,
+    pub constants_in_g1: zks_span,
+    pub constants_in_g2: zks_span,
+    pub a: zks_point_records,
+    pub b_in_g1: zks_point_records,
+    pub b_in_g2: zks_point_records,
+    pub witness: zks_point_records,
+    pub quotient: zks_point_records,
+    pub terms: zks_span,
+    pub coefficient_form: zks_coefficient_form,
+    pub trust: zks_groth16_trust,
+    pub table_bytes: usize,
+    pub placement: zks_placement,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_groth16_setup"][::std::mem::size_of::<zks_groth16_setup>() - 312usize];
+    [
+        "Alignment of zks_groth16_setup",
+    ][::std::mem::align_of::<zks_groth16_setup>() - 8usize];
+    [
+        "Offset of field: zks_groth16_setup::struct_size",
+    ][::std::mem::offset_of!(zks_groth16_setup, struct_size) - 0usize];
+    [
+        "Offset of field: zks_groth16_setup::g1",
+    ][::std::mem::offset_of!(zks_groth16_setup, g1) - 8usize];
+    [
+        "Offset of field: zks_groth16_setup::reduction",
+    ][::std::mem::offset_of!(zks_groth16_setup, reduction) - 12usize];
+    [
+        "Offset of field: zks_groth16_setup::constants_in_g1",
+    ][::std::mem::offset_of!(zks_groth16_setup, constants_in_g1) - 16usize];
+    [
+        "Offset of field: zks_groth16_setup::constants_in_g2",
+    ][::std::mem::offset_of!(zks_groth16_setup, constants_in_g2) - 40usize];
+    [
+        "Offset of field: zks_groth16_setup::a",
+    ][::std::mem::offset_of!(zks_groth16_setup, a) - 64usize];
+    [
+        "Offset of field: zks_groth16_setup::b_in_g1",
+    ][::std::mem::offset_of!(zks_groth16_setup, b_in_g1) - 104usize];
+    [
+        "Offset of field: zks_groth16_setup::b_in_g2",
+    ][::std::mem::offset_of!(zks_groth16_setup, b_in_g2) - 144usize];
+    [
+        "Offset of field: zks_groth16_setup::witness",
+    ][::std::mem::offset_of!(zks_groth16_setup, witness) - 184usize];
+    [
+        "Offset of field: zks_groth16_setup::quotient",
+    ][::std::mem::offset_of!(zks_groth16_setup, quotient) - 224usize];
+    [
+        "Offset of field: zks_groth16_setup::terms",
+    ][::std::mem::offset_of!(zks_groth16_setup, terms) - 264usize];
+    [
+        "Offset of field: zks_groth16_setup::coefficient_form",
+    ][::std::mem::offset_of!(zks_groth16_setup, coefficient_form) - 288usize];
+    [
+        "Offset of field: zks_groth16_setup::trust",
+    ][::std::mem::offset_of!(zks_groth16_setup, trust) - 292usize];
+    [
+        "Offset of field: zks_groth16_setup::table_bytes",
+    ][::std::mem::offset_of!(zks_groth16_setup, table_bytes) - 296usize];
+    [
+        "Offset of field: zks_groth16_setup::placement",
+    ][::std::mem::offset_of!(zks_groth16_setup, placement) - 304usize];
+    [
+        "Offset of field: zks_groth16_setup::reserved",
+    ][::std::mem::offset_of!(zks_groth16_setup, reserved) - 308usize];
+};
+impl Default for zks_groth16_setup {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_groth16_key_create(
+        streams: zks_streams,
+        setup: *const zks_groth16_setup,
+        key: *mut zks_groth16_key,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_groth16_key_destroy(key: zks_groth16_key) -> zks_status;
+}
+pub type zks_groth16_roots = u32;
+pub const ZKS_GROTH16_ROOTS_OF_GENERATOR: _bindgen_ty_42 = 0;
+pub const ZKS_GROTH16_ROOTS_OF_NON_RESIDUE: _bindgen_ty_42 = 1;
+pub type _bindgen_ty_42 = ::std::os::raw::c_uint;
+unsafe extern "C" {
+    pub fn zks_groth16_domain(
+        g1: zks_group,
+        log_size: u32,
+        reduction: zks_groth16_reduction,
+        roots: zks_groth16_roots,
+        root: *mut zks_element,
+        shift: *mut zks_element,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_groth16_request {
+    pub struct_size: usize,
+    pub assignment: zks_spans,
+    pub form: zks_scalar_form,
+    pub roots: zks_groth16_roots,
+    pub r: zks_element,
+    pub s: zks_element,
+    pub solved: [zks_span; 3usize],
+    pub solve: ::std::option::Option<
+        unsafe extern "C" fn(context: *mut ::std::os::raw::c_void) -> zks_status,
+    >,
+    pub context: *mut ::std::os::raw::c_void,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_groth16_request",
+    ][::std::mem::size_of::<zks_groth16_request>() - 192usize];
+    [
+        "Alignment of zks_groth16_request",
+    ][::std::mem::align_of::<zks_groth16_request>() - 8usize];
+    [
+        "Offset of field: zks_groth16_request::struct_size",
+    ][::std::mem::offset_of!(zks_groth16_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_groth16_request::assignment",
+    ][::std::mem::offset_of!(zks_groth16_request, assignment) - 8usize];
+    [
+        "Offset of field: zks_groth16_request::form",
+    ][::std::mem::offset_of!(zks_groth16_request, form) - 24usize];
+    [
+        "Offset of field: zks_groth16_request::roots",
+    ][::std::mem::offset_of!(zks_groth16_request, roots) - 28usize];
+    [
+        "Offset of field: zks_groth16_request::r",
+    ][::std::mem::offset_of!(zks_groth16_request, r) - 32usize];
+    [
+        "Offset of field: zks_groth16_request::s",
+    ][::std::mem::offset_of!(zks_groth16_request, s) - 64usize];
+    [
+        "Offset of field: zks_groth16_request::solved",
+    ][::std::mem::offset_of!(zks_groth16_request, solved) - 96usize];
+    [
+        "Offset of field: zks_groth16_request::solve",
+    ][::std::mem::offset_of!(zks_groth16_request, solve) - 168usize];
+    [
+        "Offset of field: zks_groth16_request::context",
+    ][::std::mem::offset_of!(zks_groth16_request, context) - 176usize];
+    [
+        "Offset of field: zks_groth16_request::reserved",
+    ][::std::mem::offset_of!(zks_groth16_request, reserved) - 184usize];
+};
+impl Default for zks_groth16_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_groth16_prove(
+        key: zks_groth16_key,
+        request: *const zks_groth16_request,
+        proof: *mut ::std::os::raw::c_void,
+        size: usize,
+    ) -> zks_status;
+}

@@ -30,6 +30,18 @@ pub enum Placement {
     Cyclic,
 }
 
+impl Placement {
+    pub(crate) fn raw(self) -> sys::zks_placement {
+        match self {
+            Self::Auto => sys::ZKS_PLACEMENT_AUTO,
+            Self::Sharded => sys::ZKS_PLACEMENT_SHARDED,
+            Self::Replicated => sys::ZKS_PLACEMENT_REPLICATED,
+            Self::Consecutive => sys::ZKS_PLACEMENT_CONSECUTIVE,
+            Self::Cyclic => sys::ZKS_PLACEMENT_CYCLIC,
+        }
+    }
+}
+
 /// How to keep resident bases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -232,13 +244,7 @@ impl<G: Group> Bases<G> {
             stride: stride.max(1),
             infinity_offset: infinity_offset.map_or(0, |offset| offset.max(1)),
             table_bytes: options.table_bytes,
-            placement: match options.placement {
-                Placement::Auto => sys::ZKS_PLACEMENT_AUTO,
-                Placement::Sharded => sys::ZKS_PLACEMENT_SHARDED,
-                Placement::Replicated => sys::ZKS_PLACEMENT_REPLICATED,
-                Placement::Consecutive => sys::ZKS_PLACEMENT_CONSECUTIVE,
-                Placement::Cyclic => sys::ZKS_PLACEMENT_CYCLIC,
-            },
+            placement: options.placement.raw(),
             reserved: 0,
         };
         // SAFETY: the caller vouches for the span.

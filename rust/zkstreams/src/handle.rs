@@ -32,11 +32,13 @@ handles! {
     zks_buffer => zks_buffer_destroy,
     zks_event => zks_event_destroy,
     zks_expression => zks_expression_destroy,
+    zks_groth16_key => zks_groth16_key_destroy,
     zks_index_list => zks_index_list_destroy,
     zks_kzg_key => zks_kzg_key_destroy,
     zks_multiples => zks_multiples_destroy,
     zks_pending => zks_pending_destroy,
     zks_rehearsal => zks_rehearsal_destroy,
     zks_segment => zks_segment_destroy,
+    zks_sparse => zks_sparse_destroy,
     zks_stream => zks_stream_destroy
 }

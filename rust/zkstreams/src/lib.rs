@@ -30,6 +30,8 @@ mod event;
 pub mod expression;
 mod extension;
 mod field;
+#[cfg(feature = "groth16")]
+pub mod groth16;
 mod handle;
 mod index_list;
 pub mod kernel;
@@ -55,6 +57,8 @@ mod settings;
 mod sharded;
 #[cfg(feature = "small-msm")]
 pub mod small_msm;
+#[cfg(feature = "sparse")]
+pub mod sparse;
 mod stream;
 mod stream_set;
 pub mod vector;

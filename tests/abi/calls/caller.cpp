@@ -16,10 +16,10 @@ Caller::Caller(const Target& target, std::span<const uint8_t> choices, Tally& ta
 
 void Caller::run() {
   constexpr void (Caller::* kTopics[])() = {
-      &Caller::streams,     &Caller::buffers,    &Caller::events,       &Caller::memory,   &Caller::segments,
-      &Caller::collectives, &Caller::own_work,   &Caller::numbers,      &Caller::vectors,  &Caller::transforms,
-      &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services, &Caller::polynomials,
-      &Caller::expressions, &Caller::small_msms, &Caller::kzg, &Caller::sparse_matrices, &Caller::groth16};
+      &Caller::streams,     &Caller::buffers,    &Caller::events,       &Caller::memory,          &Caller::segments,
+      &Caller::collectives, &Caller::own_work,   &Caller::numbers,      &Caller::vectors,         &Caller::transforms,
+      &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services,        &Caller::polynomials,
+      &Caller::expressions, &Caller::small_msms, &Caller::kzg,          &Caller::sparse_matrices, &Caller::groth16};
   while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
   clean_up();
   require(bytes_held() == baseline_, "memory leaked");

@@ -96,16 +96,16 @@ void Caller::groth16() {
                             .reduction = a_.one_of(2),
                             .constants_in_g1 = of(192),
                             .constants_in_g2 = of(256),
-                            .a = of(128),
-                            .b_in_g1 = of(128),
-                            .b_in_g2 = of(256),
-                            .witness = of(64),
+                            .a = {of(128)},
+                            .b_in_g1 = {of(128)},
+                            .b_in_g2 = {of(256)},
+                            .witness = {of(64)},
                             .terms = of(88 * a_.below(2)),
                             .coefficient_form = a_.one_of(3),
                             .trust = a_.one_of(2),
                             .placement = a_.one_of(5)};
-    setup.quotient = of(setup.reduction == ZKS_GROTH16_COEFFICIENTS ? 64 : 128);
-    if (a_.below(16) == 0) setup.g1_records = {a_.number(), a_.number()};
+    setup.quotient.records = of(setup.reduction == ZKS_GROTH16_COEFFICIENTS ? 64 : 128);
+    if (a_.below(16) == 0) setup.a = {setup.a.records, a_.number(), a_.number()};
     zks_groth16_key made{};
     if (CALL(zks_groth16_key_create, a_.stream_list(), a_.sized(setup), &made)) keep(groth16_keys_, made.id);
   };
@@ -116,7 +116,11 @@ void Caller::groth16() {
     uint8_t proof[256];
     CALL(zks_groth16_prove, a_.handle<zks_groth16_key>(groth16_keys_), a_.sized(request), proof, sizeof(proof));
   };
-  any({create, create, prove, prove,
+  const auto domain = [&] {
+    CALL(zks_groth16_domain, a_.group(), a_.below(40), a_.one_of(2), a_.one_of(2), a_.pointer<zks_element>(),
+         a_.pointer<zks_element>());
+  };
+  any({create, create, prove, prove, domain,
        [&] { destroy("zks_groth16_key_destroy", groth16_keys_, zks_groth16_key_destroy); }});
 }
 

@@ -1,9 +1,5 @@
 //! `Reduction::Circom` against snarkjs, which makes the keys and judges the proofs. `scripts/setup circom` installs it.
 
-// No test can afford a key of the largest size, so the domains are also compared by themselves.
-#[allow(dead_code, reason = "only snarkjs's domain is compared")]
-#[path = "../../src/groth16/domain.rs"]
-mod domain;
 mod files;
 
 use std::path::{Path, PathBuf};
@@ -13,16 +9,16 @@ use std::{env, fs, thread};
 
 use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
-use ark_ff::{Field, PrimeField};
+use ark_ff::Field;
 use ark_relations::gr1cs::Matrix;
 use ark_std::rand::SeedableRng;
 use ark_std::rand::rngs::StdRng;
-use domain::Domain;
 use serde_json::{Value, json};
 use testkit::{on_every_backend, streams};
 use zkstreams::Backend;
-use zkstreams_ark::ArkPairing;
+use zkstreams::groth16::{self, Domain, Roots};
 use zkstreams_ark::groth16::{Blinding, Prover, Reduction};
+use zkstreams_ark::{ArkGroup, ArkPairing, native_element};
 
 on_every_backend!(snarkjs_accepts_proofs_on_bn254, snarkjs_accepts_proofs_on_bls12_381);
 
@@ -111,20 +107,22 @@ fn snarkjs_accepts_proofs_on_bls12_381(backend: Backend) {
     check_proofs::<Bls12_381>(backend, "bls12381");
 }
 
-fn check_domains<F: PrimeField>(curve: &str) {
+/// No test can afford a key of the largest size, so the domains are also compared by themselves.
+fn check_domains<P: ArkGroup>(curve: &str) {
     let theirs = snarkjs(Path::new(CRATE), &["roots", curve]);
-    let element = |decimal: &Value| decimal.as_str().unwrap().parse::<F>().ok().unwrap();
-    for log_size in 0..=F::TWO_ADICITY {
+    let element = |decimal: &Value| native_element(decimal.as_str().unwrap().parse::<P::ScalarField>().ok().unwrap());
+    for log_size in 0..=<P::ScalarField as ark_ff::FftField>::TWO_ADICITY {
         let root = element(&theirs["roots"][log_size as usize]);
         let shift = element(theirs["roots"].get(log_size as usize + 1).unwrap_or(&theirs["shift"]));
-        assert_eq!(Domain::snarkjs(log_size), Domain { root, shift }, "2^{log_size} on {curve}");
+        let ours = groth16::domain::<P::Native>(log_size, groth16::Reduction::OddValues, Roots::OfSmallestNonResidue);
+        assert_eq!(ours.unwrap(), Domain { root, shift }, "2^{log_size} on {curve}");
     }
 }
 
 #[test]
 fn snarkjs_has_the_same_domain_at_every_size() {
-    check_domains::<ark_bn254::Fr>("bn128");
-    check_domains::<ark_bls12_381::Fr>("bls12381");
+    check_domains::<ark_bn254::g1::Config>("bn128");
+    check_domains::<ark_bls12_381::g1::Config>("bls12381");
 }
 
 /// The folder has one `.zkey` on BLS12-381, one `.wtns` and `verification_key.json`.
