@@ -28,10 +28,12 @@ all: $(OUT)/libbaseline-cuda.so $(if $(x86),$(OUT)/libbaseline-plonky3-avx512.so
 $(OUT)/libbaseline-cuda.so: $(here)cuda.cu $(here)common.cuh
 	$(compile) $< -o $@
 
-# Built whatever this host has, since a bundle runs elsewhere. The benchmark loads it only where it can run.
+# Built whatever this host has, since a bundle runs elsewhere. The benchmark loads it only where it can run. Naming
+# the target keeps the flag from the build scripts, which run here.
 $(OUT)/libbaseline-plonky3-avx512.so: $(wildcard $(here)plonky3/*) Cargo.lock
-	RUSTFLAGS=-Ctarget-cpu=x86-64-v4 cargo build --release --locked -p zkstreams-baseline-plonky3 --target-dir $(OUT)/cargo
-	strip -o $@ $(OUT)/cargo/release/libbaseline_plonky3.so
+	RUSTFLAGS=-Ctarget-cpu=x86-64-v4 cargo build --release --locked -p zkstreams-baseline-plonky3 --target-dir $(OUT)/cargo \
+	  --target x86_64-unknown-linux-gnu
+	strip -o $@ $(OUT)/cargo/x86_64-unknown-linux-gnu/release/libbaseline_plonky3.so
 
 $(OUT)/libbaseline-%.so: $(here)sppark.cu $(here)common.cuh $(OUT)/libblst.a
 	$(compile) -w $(adx) $($*) -I$(sppark) -I$(blst)/src $< $(sppark)/util/all_gpus.cpp $(OUT)/libblst.a -o $@
