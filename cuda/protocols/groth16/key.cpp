@@ -10,6 +10,8 @@ namespace {
 
 // With fewer variables than this, a device spends most of each MSM on the fixed depth of its reduction.
 constexpr size_t kVariablesPerMember = 1 << 16;
+// Of all five MSMs together, beyond which they hardly gain.
+constexpr size_t kScratchPerPoint = 1024;
 // A stored term of the matrices starts with its matrix, row and column.
 constexpr size_t kTermBytes = 3 * sizeof(uint32_t) + sizeof(U256);
 
@@ -83,7 +85,7 @@ std::vector<Span> reserve_for_a_proof(StreamSet members, size_t variables, size_
   for (const auto& stream : members) {
     // An MSM in less scratch than this loses more than streaming its points does.
     const size_t room = stream->device().account().room_alone();
-    const size_t wanted = bytes + std::min(room / 8, default_scratch_budget(variables));
+    const size_t wanted = bytes + std::min(room / 8, kScratchPerPoint * std::max(variables, size));
     succeeds([&] { reserved.push_back(allocate_between_steps(*stream, std::min(wanted, room / 8 * 7))); });
   }
   return reserved;
