@@ -1,6 +1,7 @@
 //! Pairs each field and group of zkstreams with its reference, and runs a test on every backend.
 
 mod ceremony;
+pub mod circom;
 mod mirrored;
 
 use std::slice;
