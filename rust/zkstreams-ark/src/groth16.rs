@@ -3,19 +3,18 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use ark_ec::short_weierstrass::Affine;
 use ark_ff::{AdditiveGroup, Field, UniformRand};
 use ark_groth16::{Groth16, Proof, ProvingKey, VerifyingKey, prepare_verifying_key};
-use ark_relations::gr1cs::{
-    ConstraintSynthesizer, ConstraintSystem, Matrix, OptimizationGoal, R1CS_PREDICATE_LABEL, SynthesisError,
-    SynthesisMode,
-};
 use ark_std::rand::Rng;
 use rayon::prelude::*;
-use zkstreams::groth16::{self as native, KeyOptions, Matrices, Roots, Setup, Solved, Term, Trust};
+use zkstreams::groth16::{self as native, KeyOptions, Matrices, Points, Roots, Setup, Solved, Term, Trust};
 use zkstreams::{BasesOptions, Error, ErrorKind, Result, StreamSet};
 
+use crate::layout::record_layout;
+use crate::version::{ConstraintSynthesizer, Matrix, synthesize};
 use crate::{
-    ArkField, ArkGroup, ArkPairing, ark_elements_mut, ark_point, native_element, native_elements, native_points,
+    ArkField, ArkGroup, ArkPairing, ark_elements_mut, ark_point, native_element, native_elements, native_point,
 };
 
 type NativeField<E> = <<E as ark_ec::pairing::Pairing>::ScalarField as ArkField>::Native;
@@ -193,18 +192,8 @@ impl<E: ArkPairing> Prover<E> {
         circuit: impl ConstraintSynthesizer<E::ScalarField>,
         blinding: Blinding<E::ScalarField>,
     ) -> Result<Proof<E>> {
-        let synthesize = || -> Result<_, SynthesisError> {
-            let system = ConstraintSystem::new_ref();
-            system.set_optimization_goal(OptimizationGoal::Constraints);
-            system.set_mode(SynthesisMode::Prove { construct_matrices: true, generate_lc_assignments: false });
-            circuit.generate_constraints(system.clone())?;
-            system.finalize();
-            let matrices =
-                system.to_matrices()?.remove(R1CS_PREDICATE_LABEL).ok_or(SynthesisError::PredicateNotFound)?;
-            Ok((matrices, [system.instance_assignment()?, system.witness_assignment()?].concat()))
-        };
         let (matrices, assignment) =
-            synthesize().map_err(|error| Error::new(ErrorKind::InvalidArgument, format!("circuit: {error}")))?;
+            synthesize(circuit).map_err(|error| Error::new(ErrorKind::InvalidArgument, format!("circuit: {error}")))?;
         self.prove(&matrices, &assignment, blinding)
     }
 
@@ -263,13 +252,13 @@ impl<E: ArkPairing> Prover<E> {
                 Reduction::Arkworks => native::Reduction::Coefficients,
                 Reduction::Circom => native::Reduction::OddValues,
             },
-            constants_in_g1: [key.vk.alpha_g1, key.beta_g1, key.delta_g1].map(|point| native_points(&[point])[0]),
-            constants_in_g2: [key.vk.beta_g2, key.vk.delta_g2].map(|point| native_points(&[point])[0]),
-            a: native_points(&key.a_query).into(),
-            b_in_g1: native_points(&key.b_g1_query).into(),
-            b_in_g2: native_points(&key.b_g2_query).into(),
-            witness: native_points(&key.l_query).into(),
-            quotient: native_points(&key.h_query[..fitting]).into(),
+            constants_in_g1: [key.vk.alpha_g1, key.beta_g1, key.delta_g1].map(native_point),
+            constants_in_g2: [key.vk.beta_g2, key.vk.delta_g2].map(native_point),
+            a: list_of(&key.a_query),
+            b_in_g1: list_of(&key.b_g1_query),
+            b_in_g2: list_of(&key.b_g2_query),
+            witness: list_of(&key.l_query),
+            quotient: list_of(&key.h_query[..fitting]),
             matrices: Matrices::from_terms(terms),
         };
         // arkworks checks a key when it reads one.
@@ -321,6 +310,11 @@ impl<E: ArkPairing> Prover<E> {
         }
         Ok(first)
     }
+}
+
+fn list_of<P: ArkGroup>(points: &[Affine<P>]) -> Points<'_, P::Native> {
+    // SAFETY: the coordinates and the flag are fields, and so are initialised.
+    unsafe { Points::from_structs(points, record_layout::<P>()) }
 }
 
 fn generator_is_smallest_non_residue<F: ArkField>() -> bool {

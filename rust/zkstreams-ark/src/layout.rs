@@ -3,10 +3,13 @@
 
 use std::slice;
 
+use ark_ec::AffineRepr;
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{BigInt, PrimeField};
-use zkstreams::{Field, Group, Scalar, U256};
+use zkstreams::{Field, Group, RecordLayout, Scalar, U256};
+
+use crate::version::infinity_offset;
 
 mod sealed {
     pub trait Sealed {}
@@ -40,7 +43,7 @@ pub trait ArkPairing:
 
 /// # Safety
 /// Every value of `A` must be a valid `B`.
-unsafe fn cast<A, B>(values: &[A]) -> &[B] {
+pub(crate) unsafe fn cast<A, B>(values: &[A]) -> &[B] {
     const { assert!(size_of::<A>() == size_of::<B>() && align_of::<A>() == align_of::<B>()) };
     // SAFETY: the layouts agree, and the caller vouches for the values.
     unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
@@ -48,7 +51,7 @@ unsafe fn cast<A, B>(values: &[A]) -> &[B] {
 
 /// # Safety
 /// Every value of either type must be a valid one of the other.
-unsafe fn cast_mut<A, B>(values: &mut [A]) -> &mut [B] {
+pub(crate) unsafe fn cast_mut<A, B>(values: &mut [A]) -> &mut [B] {
     const { assert!(size_of::<A>() == size_of::<B>() && align_of::<A>() == align_of::<B>()) };
     // SAFETY: the layouts agree, and the caller vouches for the values.
     unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
@@ -89,27 +92,22 @@ pub fn native_integers(integers: &[BigInt<4>]) -> &[U256] {
     unsafe { cast(integers) }
 }
 
-/// The same points, without a copy.
-pub fn native_points<P: ArkGroup>(points: &[Affine<P>]) -> &[zkstreams::Affine<P::Native>] {
-    // SAFETY: the macros below check that x comes before y and c0 before c1; equal sizes leave no room for padding.
-    unsafe { cast(points) }
-}
-
-/// As [`native_points`], so that a call can write them.
-pub fn native_points_mut<P: ArkGroup>(points: &mut [Affine<P>]) -> &mut [zkstreams::Affine<P::Native>] {
-    // SAFETY: as in `native_points`, and any bits are a value of either type.
-    unsafe { cast_mut(points) }
-}
-
-/// The same points, without a copy.
-pub fn ark_points<P: ArkGroup>(points: &[zkstreams::Affine<P::Native>]) -> &[Affine<P>] {
-    // SAFETY: as in `native_points`, and any bits are a value of either type.
-    unsafe { cast(points) }
+/// One point, such as a generator.
+pub fn native_point<P: ArkGroup>(point: Affine<P>) -> zkstreams::Affine<P::Native> {
+    // SAFETY: the macros below check that c0 comes before c1; equal sizes leave no room for padding.
+    point.xy().map_or(zkstreams::Affine::infinity(), |(x, y)| unsafe { cast(&[[x, y]])[0] })
 }
 
 /// One point, such as the result of an MSM.
 pub fn ark_point<P: ArkGroup>(point: zkstreams::Affine<P::Native>) -> Affine<P> {
-    ark_points(&[point])[0]
+    // SAFETY: as in `native_point`, and any bits are a value of either type.
+    let [x, y]: [P::BaseField; 2] = unsafe { cast(&[point])[0] };
+    if point.is_infinity() { Affine::identity() } else { Affine::new_unchecked(x, y) }
+}
+
+pub(crate) fn record_layout<P: ArkGroup>() -> RecordLayout {
+    let layout = RecordLayout::new(size_of::<Affine<P>>());
+    infinity_offset::<P>().map_or(layout, |offset| layout.with_infinity_offset(offset))
 }
 
 #[allow(unused_macros, reason = "a build may have no curve")]
@@ -122,6 +120,7 @@ macro_rules! group {
         }
 
         const _: () = assert!(std::mem::offset_of!(Affine<$config>, x) == 0);
+        const _: () = assert!(2 * std::mem::offset_of!(Affine<$config>, y) == size_of::<zkstreams::Affine<$native>>());
     };
 }
 

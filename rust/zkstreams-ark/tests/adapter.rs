@@ -7,12 +7,10 @@ use ark_ff::PrimeField;
 use ark_groth16::r1cs_to_qap::{LibsnarkReduction, R1CSToQAP};
 use ark_groth16::{Groth16, prepare_verifying_key};
 use ark_poly::{EvaluationDomain, GeneralEvaluationDomain};
-use ark_relations::gr1cs::{
-    ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, Matrix, R1CS_PREDICATE_LABEL, SynthesisError,
-};
+use ark_relations::gr1cs::{ConstraintSystemRef, Matrix, SynthesisError};
 use ark_std::rand::SeedableRng;
 use ark_std::rand::rngs::StdRng;
-use circuit::Chain;
+use circuit::{Chain, synthesized};
 use testkit::{on_every_backend, random, streams};
 use zkstreams::{Backend, BasesOptions, ErrorKind, Placement};
 use zkstreams_ark::groth16::{Blinding, Prover, Reduction};
@@ -58,14 +56,6 @@ impl R1CSToQAP for Circom {
         let lagrange = D::new(2 * (max_power + 1)).unwrap().evaluate_all_lagrange_coefficients(point);
         Ok(lagrange.into_iter().skip(1).step_by(2).map(|value| value * delta_inverse).collect())
     }
-}
-
-fn synthesized<F: PrimeField>(circuit: Chain) -> (Vec<Matrix<F>>, Vec<F>) {
-    let system = ConstraintSystem::new_ref();
-    circuit.generate_constraints(system.clone()).unwrap();
-    system.finalize();
-    let assignment = [system.instance_assignment().unwrap(), system.witness_assignment().unwrap()].concat();
-    (system.to_matrices().unwrap().remove(R1CS_PREDICATE_LABEL).unwrap(), assignment)
 }
 
 fn check_proofs<E: ArkPairing, Q: R1CSToQAP>(backend: Backend, reduction: Reduction) {

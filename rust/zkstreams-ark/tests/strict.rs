@@ -11,7 +11,7 @@ use ark_bn254::Bn254;
 use ark_groth16::{Groth16, Proof, ProvingKey};
 use ark_std::rand::SeedableRng;
 use ark_std::rand::rngs::StdRng;
-use circuit::Chain;
+use circuit::{Chain, synthesized};
 use libloading::os::unix::Library;
 use zkstreams::{BasesOptions, CudaStreams, DeviceVec, ErrorKind, Placement, Result};
 use zkstreams_ark::groth16::{Blinding, Prover, Reduction};
@@ -50,6 +50,11 @@ impl Fixture {
         Prover::new_with(&self.streams, &self.key, Reduction::Arkworks, sharded).unwrap()
     }
 
+    fn prover_with_matrices(&self) -> Result<Prover<Bn254>> {
+        let sharded = BasesOptions::default().with_placement(Placement::Sharded);
+        Prover::with_matrices(&self.streams, &self.key, Reduction::Arkworks, &synthesized(CIRCUIT).0, sharded)
+    }
+
     fn prove(&self, prover: &Prover<Bn254>) -> Result<()> {
         let proof = prover.prove_circuit(CIRCUIT, Blinding::random(&mut StdRng::seed_from_u64(1)))?;
         assert_eq!(proof, self.expected, "a wrong proof");
@@ -73,17 +78,48 @@ impl Fixture {
 #[ignore = "needs the strict library"]
 fn strict_a_recoverable_fault_leaves_the_prover_usable() {
     let fixture = Fixture::new();
-    let prover = fixture.prover();
+    sweep_proofs(&fixture, &fixture.prover());
+    sweep_proofs(&fixture, &fixture.prover_with_matrices().unwrap());
+}
+
+#[test]
+#[ignore = "needs the strict library"]
+fn strict_a_fault_while_loading_a_key_leaves_nothing() {
+    let fixture = Fixture::new();
+    let baseline = fixture.blocks_held();
+    for status in [sys::ZKS_OUT_OF_MEMORY, sys::ZKS_DEVICE_FAILURE] {
+        for calls in 0.. {
+            control::<extern "C" fn(usize, sys::zks_status)>("fail_after")(calls, status);
+            let loaded = fixture.prover_with_matrices();
+            let was_reached = control::<extern "C" fn() -> bool>("disarm")();
+            match loaded {
+                // If a list found no room, it streams.
+                Ok(prover) => fixture.prove(&prover).unwrap(),
+                Err(error) => assert!(matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::DeviceFailure)),
+            }
+            assert_eq!(fixture.blocks_held(), baseline, "a fault after {calls} calls leaked");
+            if !was_reached {
+                assert!(calls > 20);
+                break;
+            }
+        }
+    }
+    assert!(!control::<extern "C" fn() -> bool>("saw_misuse")());
+}
+
+fn sweep_proofs(fixture: &Fixture, prover: &Prover<Bn254>) {
+    // The first proof uploads the lists of variables.
+    fixture.prove(prover).unwrap();
     let baseline = fixture.blocks_held();
     for status in [sys::ZKS_OUT_OF_MEMORY, sys::ZKS_DEVICE_FAILURE] {
         let mut errors = 0;
         for calls in 0.. {
-            let Some(outcome) = fixture.prove_with_fault(&prover, calls, status) else { break };
+            let Some(outcome) = fixture.prove_with_fault(prover, calls, status) else { break };
             if let Err(error) = outcome {
                 assert!(matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::DeviceFailure), "{error}");
                 errors += 1;
             }
-            fixture.prove(&prover).unwrap();
+            fixture.prove(prover).unwrap();
             assert_eq!(fixture.blocks_held(), baseline, "a fault after {calls} calls leaked");
         }
         assert!(errors > 50, "only {errors} faults were reported");

@@ -1,7 +1,7 @@
 //! The circuit that the tests prove.
 
 use ark_ff::PrimeField;
-use ark_relations::gr1cs::{ConstraintSynthesizer, ConstraintSystemRef, SynthesisError, Variable};
+use ark_relations::gr1cs::{ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, Matrix, R1CS_PREDICATE_LABEL, SynthesisError, Variable};
 use ark_relations::lc;
 
 /// Knows a start from which x -> x * (x + 3) leads to the public input.
@@ -33,4 +33,13 @@ impl<F: PrimeField> ConstraintSynthesizer<F> for Chain {
         }
         Ok(())
     }
+}
+
+/// The matrices and the whole assignment.
+pub fn synthesized<F: PrimeField>(circuit: Chain) -> (Vec<Matrix<F>>, Vec<F>) {
+    let system = ConstraintSystem::new_ref();
+    circuit.generate_constraints(system.clone()).unwrap();
+    system.finalize();
+    let assignment = [system.instance_assignment().unwrap(), system.witness_assignment().unwrap()].concat();
+    (system.to_matrices().unwrap().remove(R1CS_PREDICATE_LABEL).unwrap(), assignment)
 }

@@ -1,0 +1,1 @@
+../../zkstreams-ark/src/operations.rs
