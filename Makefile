@@ -16,7 +16,7 @@ export NVCC = $(shell CUDACXX='$(CUDACXX)' scripts/find-nvcc 2>/dev/null)
 # The references that the benchmark compares with need these instructions to be at their fastest.
 export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-Ctarget-cpu=x86-64-v3 -Ctarget-feature=+adx)
 
-.PHONY: demo doctor model test sanitize fuzz mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
+.PHONY: demo doctor model test sanitize fuzz fuzz-files mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
 # Only its one curve is built, and kernels only for a GPU that is there.
 demo doctor: GPUS = $(shell scripts/cuda-archs native)
@@ -40,6 +40,10 @@ fuzz:
 	cmake --build build/fuzz --target zks_fuzz
 	mkdir -p build/fuzz/corpus
 	cd build/fuzz && setarch $$(uname -m) -R tests/zks_fuzz corpus -max_total_time=$(FUZZ_SECONDS) -len_control=0
+
+fuzz-files: native
+	scripts/setup fuzz
+	scripts/fuzz-files $(FUZZ_SECONDS)
 
 mpi-test: native
 	scripts/setup mpi
@@ -88,7 +92,7 @@ bench: programs baselines
 model:
 	scripts/setup host
 	cmake -S . -B build/model --log-level=WARNING -DZKSTREAMS_MODEL=ON -DZKSTREAMS_CUDA=OFF -DZKSTREAMS_ALL=OFF \
-	  -DZKSTREAMS_BN254=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_RULE_MESSAGES=OFF >/dev/null
+	  -DZKSTREAMS_BN254=ON -DZKSTREAMS_GROTH16=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_RULE_MESSAGES=OFF >/dev/null
 	cmake --build build/model --target zks_model --parallel $$(nproc)
 	build/model/tests/model/zks_model '$(or $(OUT),docs/model.tsv)' docs/kernel-times.tsv docs/h100.tsv
 
