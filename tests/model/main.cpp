@@ -4,6 +4,7 @@
 //        zks_model --record KERNEL_TIMES.tsv               on one GPU, with ZKSTREAMS_POSE_AS=8
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <fstream>
 #include <iostream>
 #include <numeric>
@@ -35,7 +36,8 @@ Cases scaling_cases() {
           {"msm/2^20/scalars-on-one", msm_of(20, Inputs::kScalarsOnFirstGpu)},
           {"msm/2^18/scalars-on-one", msm_of(18, Inputs::kScalarsOnFirstGpu)},
           {"ntt/2^26", resident_ntt_of(26)},
-          {"ntt/2^24/host", host_ntt_of(24)}};
+          {"ntt/2^24/host", host_ntt_of(24)},
+          {"groth16/2^24", groth16_of(24)}};
 }
 
 // Each is timed on one GPU against the benchmark's case of that name.
@@ -103,8 +105,8 @@ double measured_ms(const std::string& path, const std::string& name) {
 // Returns whether the model is within the tolerance of every measured time.
 bool project(const std::string& out_path, const std::string& times_path, const std::string& measured_path) {
   const KernelTimes times = KernelTimes::read(times_path);
-  // Nothing touches it, so it takes no memory.
   const auto noise = std::make_unique_for_overwrite<std::byte[]>(kNoiseBytes);
+  std::memset(noise.get(), 1, kNoiseBytes);
   double staging_rate = kSlowStagingRate;
   const auto time = [&](const Workload& workload, Links links, int gpus) {
     return run(std::make_unique<TimingDriver>(links, staging_rate), times, workload, gpus,

@@ -4,6 +4,7 @@
 #include "ops/msm/points.hpp"
 #include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
+#include "protocols/groth16/prover.hpp"
 
 namespace zks::model {
 namespace {
@@ -36,6 +37,22 @@ ShardedVector scalars_for(const Bases& bases, StreamSet set, const Span& on_host
   }
   redistribute(scalars, {{on_host}});
   return scalars;
+}
+
+struct Groth16Term {
+  uint32_t matrix;
+  uint32_t row;
+  uint32_t variable;
+  uint32_t coefficient[kElement / sizeof(uint32_t)];
+};
+
+std::vector<Groth16Term> few_terms(size_t size) {
+  std::vector<Groth16Term> terms;
+  // The transforms' shards have the rows in bit-reversed order, so each gets its share of the first ones.
+  for (uint32_t row = 0; row < size / 16; ++row) {
+    for (const uint32_t matrix : {0, 1, 2}) terms.push_back({matrix, row, 16 * row, {1}});
+  }
+  return terms;
 }
 
 }  // namespace
@@ -77,6 +94,31 @@ Workload host_ntt_of(uint32_t log_size) {
   return [log_size](const CudaStreams& set, const Span& noise) -> Call {
     return [=, column = noise.slice(0, kElement << log_size)] {
       transform(set, {Domain::standard(kField, log_size), {}, {}}, Direction::kForward, column, column);
+    };
+  };
+}
+
+Workload groth16_of(uint32_t log_size) {
+  return [size = pow2(log_size)](const CudaStreams& set, const Span& noise) -> Call {
+    // Any reduced numbers take as long as points do.
+    const auto points = [&](size_t count) { return noise.slice(0, count * kPoint); };
+    const std::vector<Groth16Term> terms = few_terms(size);
+    const auto key = std::make_shared<Groth16Key>(
+        set, Groth16Setup{.g1 = kGroup,
+                          .constants_in_g1 = points(3),
+                          .constants_in_g2 = points(4),
+                          .a = {points(size)},
+                          .b_in_g1 = {points(size)},
+                          .b_in_g2 = {points(2 * size)},
+                          .witness = {points(size - 2)},
+                          .quotient = {points(size - 1)},
+                          .terms = Span::pageable(terms.data(), terms.size() * sizeof(Groth16Term)),
+                          .check = PointCheck::kReducedOnly});
+    const std::vector<Span> assignment = one_on_each(set, size * kElement / set.size());
+    scatter(noise.slice(0, size * kElement), {}, assignment);
+    return [key, assignment] {
+      std::array<std::byte, 4 * kPoint> proof{};
+      prove_groth16(*key, {.assignment = assignment}, Span::pageable(proof.data(), proof.size()));
     };
   };
 }

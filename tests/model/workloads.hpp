@@ -9,7 +9,7 @@
 namespace zks::model {
 
 using Call = std::function<void()>;
-// `noise` is ordinary host memory of kNoiseBytes, with BN254 elements.
+// `noise` is ordinary host memory of kNoiseBytes, with BN254 elements other than zero.
 using Workload = std::function<Call(const CudaStreams& set, const Span& noise)>;
 
 inline constexpr size_t kNoiseBytes = size_t{2} << 30;
@@ -22,6 +22,9 @@ Workload msm_of(uint32_t log_length, Inputs inputs);
 // From cyclic coefficients to bit-reversed evaluations, and in natural order on the host.
 Workload resident_ntt_of(uint32_t log_size);
 Workload host_ntt_of(uint32_t log_size);
+
+// A whole proof from a sharded assignment. To load quickly, its matrices have a term in only one row of sixteen.
+Workload groth16_of(uint32_t log_size);
 
 Workload upload_of(size_t bytes);
 Workload download_of(size_t bytes);

@@ -99,7 +99,8 @@ std::unique_ptr<Query> load_quotient_query(StreamSet members, const Groth16Setup
     list.options.placement = has_values ? Placement::kConsecutive : Placement::kCyclic;
   std::vector<size_t> selection(list.size());
   for (size_t i = 0; i < selection.size(); ++i) selection[i] = has_values ? reverse_bits(i, log_size) : i;
-  return std::make_unique<Query>(members, list, selection, setup.check);
+  std::optional<Query> query = Query::resident(members, list, selection, setup.check);
+  return std::make_unique<Query>(query ? std::move(*query) : Query::streamed(members, list, selection, setup.check));
 }
 
 }  // namespace

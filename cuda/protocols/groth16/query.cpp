@@ -19,6 +19,10 @@ std::vector<size_t> finite_points(const PointList& list) {
   return finite;
 }
 
+void report(std::pair<size_t, PointFault> first_fault, const PointList& list, std::span<const size_t> selection) {
+  if (first_fault.second != PointFault::kNone) fail_point(selection[first_fault.first], list.name, first_fault.second);
+}
+
 }  // namespace
 
 bool PointList::is_infinity(size_t index) const {
@@ -27,20 +31,33 @@ bool PointList::is_infinity(size_t index) const {
   return std::all_of(record, record + point_bytes(group), [](std::byte part) { return part == std::byte{0}; });
 }
 
-Query::Query(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check)
-    : group_(list.group), size_(selection.size()) {
+std::optional<Query> Query::resident(StreamSet members, const PointList& list, std::span<const size_t> selection,
+                                     PointCheck check) {
+  Query query(list.group, selection.size());
   BasesOptions options = list.options;
   options.selection = selection;
   try {
-    bases_ = std::make_unique<Bases>(members, group_, list.records, options);
-    runs_.assign(bases_->runs().begin(), bases_->runs().end());
+    query.bases_ = std::make_unique<Bases>(members, list.group, list.records, options);
   } catch (const Error& error) {
     if (error.status() != Status::kOutOfMemory) throw;
-    keep_on_host(members, list, selection);
+    return std::nullopt;
   }
-  if (check != PointCheck::kFull) return;
-  const auto [index, fault] = is_resident() ? bases_->first_fault() : first_fault_on_host(*members[0]);
-  if (fault != PointFault::kNone) fail_point(selection[index], list.name, fault);
+  if (check == PointCheck::kFull) report(query.bases_->first_fault(), list, selection);
+  return query;
+}
+
+Query Query::streamed(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check) {
+  Query query(list.group, selection.size());
+  const size_t bytes = point_bytes(list.group);
+  query.on_host_.resize(selection.size() * bytes);
+  parallel_ranges(selection.size(), 1, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      if (!list.is_infinity(selection[i]))
+        std::memcpy(&query.on_host_[i * bytes], list.records.address() + selection[i] * list.stride(), bytes);
+    }
+  });
+  if (check == PointCheck::kFull) report(query.first_fault_on_host(*members[0]), list, selection);
+  return query;
 }
 
 PendingMsm Query::start(StreamSet lane, const ShardedVector& scalars) const {
@@ -51,19 +68,6 @@ PendingMsm Query::start(StreamSet lane, const ShardedVector& scalars) const {
            .points = Span::pageable(on_host_.data(), on_host_.size()),
            .scalars = scalars.shards,
            .scalar_runs = scalars.runs}};
-}
-
-void Query::keep_on_host(StreamSet members, const PointList& list, std::span<const size_t> selection) {
-  const size_t bytes = point_bytes(group_);
-  on_host_.resize(size_ * bytes);
-  parallel_ranges(size_, 1, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      if (!list.is_infinity(selection[i]))
-        std::memcpy(&on_host_[i * bytes], list.records.address() + selection[i] * list.stride(), bytes);
-    }
-  });
-  runs_.clear();
-  for (size_t i = 0; i < members.size(); ++i) runs_.push_back(even_shard(size_, members.size(), i).size);
 }
 
 std::pair<size_t, PointFault> Query::first_fault_on_host(Stream& stream) const {
@@ -80,12 +84,16 @@ std::pair<size_t, PointFault> Query::first_fault_on_host(Stream& stream) const {
 }
 
 VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t first_variable, PointCheck check)
-    : VariableQuery(members, list, first_variable, check, finite_points(list)) {}
-
-VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t first_variable, PointCheck check,
-                             const std::vector<size_t>& finite)
-    : points_(members, list, finite, check) {
-  const std::span<const size_t> runs = points_.runs();
+    : first_variable_(first_variable) {
+  const std::vector<size_t> finite = finite_points(list);
+  points_ = Query::resident(members, list, finite, check);
+  if (!points_) {
+    std::vector<size_t> all(list.size());
+    std::iota(all.begin(), all.end(), 0);
+    points_ = Query::streamed(members, list, all, check);
+    return;
+  }
+  const std::span<const size_t> runs = points_->runs();
   const size_t period = std::reduce(runs.begin(), runs.end());
   for (size_t member = 0, begin = 0; member < runs.size(); begin += runs[member++]) {
     const Stripes own{period, {begin, runs[member]}};
@@ -98,11 +106,17 @@ VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t fi
 ShardedVector VariableQuery::pick_scalars(StreamSet lane, Shards assignments) const {
   ShardedVector scalars;
   for (size_t member = 0; member < lane.size(); ++member) {
+    if (!points_->is_resident()) {
+      const Interval own = even_shard(points_->size(), lane.size(), member);
+      const size_t first = first_variable_ + own.begin;
+      scalars.shards.push_back(assignments[member].slice(first * sizeof(U256), own.size * sizeof(U256)));
+      continue;
+    }
     IndexList& variables = variables_[member];
     const Span shard = allocate_between_steps(*lane[member], variables.indexes().size() * sizeof(U256));
     scatter_indexed(assignments[member], variables, sizeof(U256), {&shard, 1});
     scalars.shards.push_back(shard);
-    scalars.runs.push_back(points_.runs()[member] * sizeof(U256));
+    scalars.runs.push_back(points_->runs()[member] * sizeof(U256));
   }
   return scalars;
 }

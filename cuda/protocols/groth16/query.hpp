@@ -21,48 +21,50 @@ struct PointList {
   bool is_infinity(size_t index) const;
 };
 
-// Some points of a list, in the order of their scalars. They are resident if they fit, and else stream from the host.
+// Some points of a list, in the order of their scalars. A selection has the index in the list of each.
 class Query {
  public:
-  // `selection` has the index in the list of each point.
-  Query(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check);
+  // Gives none if the devices lack room.
+  static std::optional<Query> resident(StreamSet members, const PointList& list, std::span<const size_t> selection,
+                                       PointCheck check);
+  // Its points stay on the host, and cross the links in each proof.
+  static Query streamed(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check);
 
   bool is_resident() const { return bases_ != nullptr; }
   size_t size() const { return size_; }
-  // For each member, the points that it takes in each round of dealing them.
-  std::span<const size_t> runs() const { return runs_; }
+  // For each member, the resident points that it takes in each round of dealing them.
+  std::span<const size_t> runs() const { return bases_->runs(); }
 
   // The scalars are in Montgomery form, and move least if they are dealt in those runs.
   PendingMsm start(StreamSet lane, const ShardedVector& scalars) const;
 
  private:
-  void keep_on_host(StreamSet members, const PointList& list, std::span<const size_t> selection);
+  Query(GroupId group, size_t size) : group_(group), size_(size) {}
+
   std::pair<size_t, PointFault> first_fault_on_host(Stream& stream) const;
 
   GroupId group_;
   size_t size_;
-  std::vector<size_t> runs_;
   std::unique_ptr<Bases> bases_;
   std::vector<std::byte> on_host_;
 };
 
-// A query whose scalars are variables of the assignment. It leaves out the points at infinity.
+// A query whose scalars are variables of the assignment. If it is resident it leaves out the points at infinity. If not
+// it keeps them, so that its scalars are the assignment itself and take no memory.
 class VariableQuery {
  public:
   // The list has a point for each variable from `first_variable` on.
   VariableQuery(StreamSet members, const PointList& list, size_t first_variable, PointCheck check);
 
-  const Query& points() const { return points_; }
+  const Query& points() const { return *points_; }
 
   // The scalars of its points, from a whole assignment on the device of each stream.
   ShardedVector pick_scalars(StreamSet lane, Shards assignments) const;
 
  private:
-  VariableQuery(StreamSet members, const PointList& list, size_t first_variable, PointCheck check,
-                const std::vector<size_t>& finite);
-
-  Query points_;
-  // For each member. They are thread-safe.
+  size_t first_variable_;
+  std::optional<Query> points_;
+  // For each member, if the points are resident. They are thread-safe.
   mutable std::deque<IndexList> variables_;
 };
 

@@ -12,7 +12,6 @@ on_every_backend!(
     sections_may_come_in_any_order,
     an_invalid_point_is_refused_unless_the_key_is_trusted,
     a_witness_that_does_not_fit_is_named,
-    a_key_larger_than_the_memory_streams,
 );
 
 const G1_BYTES: usize = 64;
@@ -74,7 +73,7 @@ fn sections_may_come_in_any_order(backend: Backend) {
 fn an_invalid_point_is_refused_unless_the_key_is_trusted(backend: Backend) {
     let set = streams(backend, 2);
     let trusted = KeyOptions::default().with_trust(Trust::Trusted);
-    for (section, list) in [(5, "of a "), (6, "b_in_g1"), (7, "b_in_g2"), (8, "witness"), (9, "quotient")] {
+    for (section, list) in [(5, " a[4]"), (6, "b_in_g1[4]"), (7, "b_in_g2[2]"), (8, "witness[4]"), (9, "quotient[4]")] {
         let mut files = small(&set);
         files.key.section(section)[4 * G1_BYTES] ^= 1;
         let error = prove(&set, &files).unwrap_err();
@@ -94,16 +93,6 @@ fn a_witness_that_does_not_fit_is_named(backend: Backend) {
     assert_refused(&set, |files| files.witness.section(2)[0] = 2, "its first value should be 1");
     assert_refused(&set, |files| files.witness.section(2)[5 * 32 + 31] = 0xff, "element 5");
     assert_refused(&set, |files| files.witness.section(1)[4] ^= 2, "neither bn128 nor bls12381");
-}
-
-fn a_key_larger_than_the_memory_streams(backend: Backend) {
-    // A limit holds for the whole device, so it is tried on stand-ins where other tests share that.
-    if backend == Backend::Cpu {
-        let set = CudaStreams::new(backend, [9]).unwrap();
-        let files = KnownKey::new::<Bn254>(&set[0], 12, 1);
-        let points: usize = files.key.sections[4..].iter().map(|(_, points)| points.len()).sum();
-        let _ = points;
-    }
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod ntt;
 mod plonky3;
 mod polynomial;
 mod runtime;
+mod sparse;
 mod timing;
 
 use std::error::Error;
@@ -89,6 +90,7 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["evaluate", "koalabear", ..] => polynomial::evaluate_columns::<KoalaBearExt4, KoalaBear>(&case()),
         ["combine", "koalabear", ..] => polynomial::combine::<KoalaBearExt4, KoalaBear>(&case()),
         ["divide", "bn254", ..] => polynomial::divide(&case()),
+        ["sparse", "bn254", ..] => sparse::run(&case()),
         ["sort", "bn254", ..] => polynomial::sort(&case()),
         ["count", "bn254", ..] => polynomial::count(&case()),
         ["copy", "upload", ..] => runtime::upload(),
@@ -97,7 +99,7 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["copy", "columns-to-rows", ..] => runtime::columns_to_rows(case().len(), case().batch),
         ["call", "alloc-free"] => runtime::allocate_and_free(),
         ["call", "small-op"] => runtime::small_operation(),
-        ["prove", "groth16", "bn254", ..] => groth16::prove(&case()),
+        ["prove", "groth16", "bn254", ..] => groth16::run(&case()),
         ["prove", "plonky3-lde", "babybear", ..] => plonky3::lde(&case()),
         ["cpu", "msm", "bn254", ..] => msm::on_cpu::<ark_bn254::g1::Config>(&case()),
         ["cpu", "ntt", "bn254", ..] => ntt::on_cpu(&case()),
