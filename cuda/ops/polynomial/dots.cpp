@@ -23,7 +23,7 @@ void choose_lanes(DotPass& pass, size_t element_bytes) {
 }
 
 void choose_chunks(DotPass& pass) {
-  static const size_t kWantedBlocks = getenv("WB") ? atoi(getenv("WB")) : 2048;  // TUNE
+  constexpr size_t kWantedBlocks = 1024;
   const size_t terms = (pass.summed.count >> pass.log_summed_lanes) * pass.tiles * pass.vectors / kWantedBlocks;
   pass.chunk_length = std::bit_floor(std::clamp<size_t>(terms, 8, 256)) << pass.log_summed_lanes;
 }

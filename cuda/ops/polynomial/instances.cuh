@@ -7,7 +7,7 @@
 #include "ops/polynomial/weight_kernels.hpp"
 
 ZKS_BLOCK_KERNEL(zks::poly::DotProducts<Type>);
-ZKS_FOR_EACH_KERNEL(zks::poly::ScanChunks<Type>);
+ZKS_BLOCK_KERNEL(zks::poly::ScanChunks<Type>);
 ZKS_FOR_EACH_KERNEL(zks::poly::JoinShards<Type>);
 ZKS_FOR_EACH_KERNEL(zks::poly::AddRows<Type>);
 ZKS_FOR_EACH_KERNEL(zks::poly::PowerTables<Type>);

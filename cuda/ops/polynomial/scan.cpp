@@ -24,15 +24,13 @@ struct Scanning {
     return elements.empty() ? Span() : elements.slice(columns.begin * element_bytes, columns.size * element_bytes);
   }
 
+  // Long chunks leave less for the levels above, and short ones give a small level more threads and less depth.
+  size_t chunk_rows(const Panel& level) const {
+    return level.cells() >= pow2(21) ? max_chunk_rows(element_bytes) : kMinChunkRows;
+  }
+
   Walk walk(Op& op, const Span& points) const { return {recurrence, op.read(points), has_one_point ? 0U : 1U}; }
 };
-
-// Long chunks leave less for the levels above, and short ones give a small level more threads and less depth.
-size_t chunk_rows_for(const Panel& level) {
-  static const size_t big = getenv("CB") ? atoi(getenv("CB")) : 32,
-                      small = getenv("CS") ? atoi(getenv("CS")) : 8;  // TUNE
-  return level.cells() >= pow2(21) ? big : small;
-}
 
 // The levels of one panel.
 class Pyramid {
@@ -42,7 +40,7 @@ class Pyramid {
       : scanning_(scanning), out_(out), points_(std::move(points)), levels_{{in, 1}} {
     for (;;) {
       const Level& top = levels_.back();
-      const size_t chunks = ceil_div(top.panel.rows.size, chunk_rows_for(top.panel));
+      const size_t chunks = ceil_div(top.panel.rows.size, scanning.chunk_rows(top.panel));
       if (chunks == 1 && !needs_totals) return;
       Panel above = in.allocate_like(chunks, scanning.element_bytes);
       Op op(stream(), top.panel.length());
@@ -51,7 +49,7 @@ class Pyramid {
         totals_ = above.spans[0];
         return;
       }
-      levels_.push_back({std::move(above), top.span * chunk_rows_for(top.panel)});
+      levels_.push_back({std::move(above), top.span * scanning.chunk_rows(top.panel)});
     }
   }
 
@@ -89,7 +87,7 @@ class Pyramid {
     return {.walk = scanning_.walk(op, points_),
             .in = panel.read(op),
             .is_narrow = level == 0 && scanning_.is_narrow,
-            .chunk_rows = chunk_rows_for(panel),
+            .log_chunk_rows = ceil_log2(scanning_.chunk_rows(panel)),
             .span = span,
             .last_span = rows() - (panel.rows.size - 1) * span,
             .above = above != nullptr ? above->write(op) : WritePanel()};

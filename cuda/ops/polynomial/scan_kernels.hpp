@@ -11,6 +11,7 @@
 // chunk begins.
 #pragma once
 
+#include "driver/executor.hpp"
 #include "math/field/power.hpp"
 #include "ops/polynomial/views.hpp"
 
@@ -54,7 +55,8 @@ struct ScanPass {
   ReadPanel in;
   // Whether `in` is of the prime subfield.
   bool is_narrow;
-  uint64_t chunk_rows;
+  // From kMinChunkRows to max_chunk_rows.
+  uint32_t log_chunk_rows;
   // The rows of level 0 that a row of this level stands for. The last may stand for fewer.
   uint64_t span;
   uint64_t last_span;
@@ -68,66 +70,138 @@ struct ScanPass {
   ReadBytes starts;
   WriteBytes ends;
 
-  ZKS_INLINE uint64_t chunks() const { return ceil_div(in.rows.count, chunk_rows); }
+  ZKS_INLINE uint32_t chunk_rows() const { return 1U << log_chunk_rows; }
+  ZKS_INLINE bool comes_down() const { return out.origin != nullptr; }
 };
 
-// A thread walks one chunk of one column.
+inline constexpr uint32_t kMinChunkRows = 8;
+
+// As many as leave room in shared memory for several blocks.
+constexpr uint32_t max_chunk_rows(size_t element_bytes) { return lesser<size_t>(32, 256 / element_bytes); }
+
+// A thread walks one chunk of one column. The chunks of a block pass through shared memory, so that its threads read
+// and write neighbouring elements even where each has a contiguous chunk.
 template <ElementField F>
 struct ScanChunks {
-  // Loaded together, so that their latencies overlap.
-  static constexpr int kBatch = sizeof(F) < 32 ? 4 : 2;
-  static constexpr size_t kCost = 16;
+  static constexpr size_t kCost = 4;
+  static constexpr uint32_t kMaxThreads = 128;
 
   ScanPass pass;
+  // Of all columns.
+  uint64_t chunk_count;
 
-  ZKS_HD void operator()(uint64_t thread) const {
+  Grid grid() const {
+    const uint32_t phases = pass.comes_down() ? kStore + 1 : kStore;
+    return {ceil_div(chunk_count, kMaxThreads), kMaxThreads, phases, kPlacesBytes + kMaxThreads * pitch()};
+  }
+
+  ZKS_HD void operator()(uint32_t phase, uint64_t block, uint32_t thread, std::byte* shared) const {
+    const uint64_t index = block * kMaxThreads + thread;
+    if (phase == kLocate) places(shared)[thread] = index < chunk_count ? place_of(chunk_at(index)) : Place{};
+    if (phase == kLoad) load_chunks(thread, shared);
+    if (phase == kWalk && index < chunk_count) walk_chunk(chunk_at(index), thread, shared);
+    if (phase == kStore) store_chunks(thread, shared);
+  }
+
+ private:
+  enum Phase : uint8_t { kLocate, kLoad, kWalk, kStore };
+
+  // Where a thread's chunk is in the panels.
+  struct Place {
+    const std::byte* from;
+    std::byte* to;
+    uint32_t rows;
+  };
+
+  // A row of the chunk that the thread `owner` walks.
+  struct Slot {
+    uint32_t owner;
+    uint32_t row;
+  };
+
+  static constexpr uint32_t kPlacesBytes = kMaxThreads * sizeof(Place);
+  // Loaded together, so that their latencies overlap.
+  static constexpr uint32_t kBatch = sizeof(F) < 32 ? 8 : 4;
+
+  ZKS_INLINE static Place* places(std::byte* shared) { return reinterpret_cast<Place*>(shared); }
+
+  // The padding puts the same row of neighbouring chunks in different banks.
+  ZKS_INLINE uint32_t pitch() const { return (uint32_t{sizeof(F)} << pass.log_chunk_rows) + lesser<uint32_t>(sizeof(F), 16); }
+
+  ZKS_INLINE std::byte* staged(std::byte* shared, Slot slot) const {
+    return shared + (kPlacesBytes + slot.owner * pitch() + slot.row * uint32_t{sizeof(F)});
+  }
+
+  ZKS_INLINE uint64_t chunks_of_a_column() const { return pass.above.origin != nullptr ? pass.above.rows.count : 1; }
+  ZKS_INLINE Cell chunk_at(uint64_t index) const { return pass.in.cell_of(index, chunks_of_a_column()); }
+
+  ZKS_INLINE Place place_of(Cell chunk) const {
+    const Cell first{chunk.row << pass.log_chunk_rows, chunk.column};
+    const uint64_t rows = lesser<uint64_t>(pass.chunk_rows(), pass.in.rows.count - first.row);
+    return {pass.in.at(first), pass.out.at(first), static_cast<uint32_t>(rows)};
+  }
+
+  // What a thread moves in each of a chunk's length of steps.
+  ZKS_INLINE Slot slot_to_move(const Axis& rows, uint32_t thread, uint32_t step) const {
+    if (rows.stride > sizeof(F)) return {thread, step};
+    const uint32_t position = step * kMaxThreads + thread;
+    return {position >> pass.log_chunk_rows, position & (pass.chunk_rows() - 1)};
+  }
+
+  ZKS_INLINE void load_chunks(uint32_t thread, std::byte* shared) const {
+    for (uint32_t done = 0; done < pass.chunk_rows(); done += kBatch) {
+      F elements[kBatch] = {};
+      ZKS_UNROLL
+      for (uint32_t k = 0; k < kBatch; ++k) {
+        const Slot slot = slot_to_move(pass.in.rows, thread, done + k);
+        const Place& place = places(shared)[slot.owner];
+        if (slot.row < place.rows) elements[k] = read(place.from + slot.row * pass.in.rows.stride);
+      }
+      ZKS_UNROLL
+      for (uint32_t k = 0; k < kBatch; ++k) store(staged(shared, slot_to_move(pass.in.rows, thread, done + k)), elements[k]);
+    }
+  }
+
+  ZKS_INLINE void store_chunks(uint32_t thread, std::byte* shared) const {
+    for (uint32_t step = 0; step < pass.chunk_rows(); ++step) {
+      const Slot slot = slot_to_move(pass.out.rows, thread, step);
+      const Place& place = places(shared)[slot.owner];
+      if (slot.row < place.rows) store(place.to + slot.row * pass.out.rows.stride, load<F>(staged(shared, slot)));
+    }
+  }
+
+  ZKS_INLINE void walk_chunk(Cell chunk, uint32_t thread, std::byte* shared) const {
     const Walk& walk = pass.walk;
-    const uint64_t chunks = pass.above.origin != nullptr ? pass.above.rows.count : 1;
-    const Cell chunk = pass.in.cell_of(thread, chunks);
     const bool is_backward = walk.recurrence == Recurrence::kHorner;
-    const bool comes_down = pass.out.origin != nullptr;
-    const bool walks_first = chunk.row == (is_backward ? chunks - 1 : 0);
-    const bool walks_last = chunk.row == (is_backward ? 0 : chunks - 1);
+    const bool walks_first = chunk.row == (is_backward ? chunks_of_a_column() - 1 : 0);
+    const bool walks_last = chunk.row == (is_backward ? 0 : chunks_of_a_column() - 1);
 
     F state = walk.identity<F>();
-    if (comes_down && !walks_first) state = load<F>(pass.above.at(chunk));
+    if (pass.comes_down() && !walks_first) state = load<F>(pass.above.at(chunk));
     if (walks_first && pass.starts != nullptr) state = item<F>(pass.starts, chunk.column).canonical();
     const F usual_factor = walk.factor<F>(chunk.column, pass.span);
     F factor = walks_first && pass.starts != nullptr ? walk.factor<F>(chunk.column, pass.last_span) : usual_factor;
 
-    const uint64_t begin = chunk.row * pass.chunk_rows;
-    const auto rows = static_cast<int>(lesser(pass.chunk_rows, pass.in.rows.count - begin));
-    const Cell first{is_backward ? begin + rows - 1 : begin, chunk.column};
-    const std::byte* from = pass.in.at(first);
-    std::byte* to = pass.out.at(first);
-    const uint64_t direction = is_backward ? UINT64_MAX : 1;
-    for (int done = 0; done < rows; done += kBatch) {
-      F elements[kBatch] = {};
-      ZKS_UNROLL
-      for (int k = 0; k < kBatch; ++k, from = offset_by(from, direction * pass.in.rows.stride)) {
-        if (done + k < rows) elements[k] = read(from);
-      }
-      ZKS_UNROLL
-      for (int k = 0; k < kBatch; ++k, to = offset_by(to, direction * pass.out.rows.stride)) {
-        if (done + k >= rows) continue;
-        if (comes_down && !pass.is_inclusive) store(to, state);
-        state = reinterpret<F>(walk.step(inlined(state), inlined(elements[k]), inlined(factor)));
-        if (comes_down && pass.is_inclusive) store(to, state);
-        factor = usual_factor;
-      }
+    const uint32_t rows = places(shared)[thread].rows;
+    for (uint32_t done = 0; done < rows; ++done) {
+      std::byte* cell = staged(shared, {thread, is_backward ? rows - 1 - done : done});
+      const F element = load<F>(cell).canonical();
+      if (pass.comes_down() && !pass.is_inclusive) store(cell, state);
+      state = reinterpret<F>(walk.step(inlined(state), inlined(element), inlined(factor)));
+      if (pass.comes_down() && pass.is_inclusive) store(cell, state);
+      factor = usual_factor;
     }
-    if (!comes_down) store(pass.above.at(chunk), state);
+    if (!pass.comes_down()) store(pass.above.at(chunk), state);
     if (walks_last && pass.ends != nullptr) set_item(pass.ends, chunk.column, state);
   }
 
- private:
   ZKS_INLINE static typename F::Inline inlined(const F& value) { return reinterpret<typename F::Inline>(value); }
 
   ZKS_INLINE F read(const std::byte* address) const {
     if constexpr (ExtensionField<F>) {
-      if (pass.is_narrow) return F::from_base(load<typename F::Base>(address).canonical());
+      if (pass.is_narrow) return F::from_base(load<typename F::Base>(address));
     }
-    return load<F>(address).canonical();
+    return load<F>(address);
   }
 };
 

@@ -16,7 +16,8 @@ class TypedPolynomialTable final : public PolynomialTable {
   }
 
   void launch(Op& op, uint64_t threads, const poly::ScanPass& pass) const override {
-    op.for_each(threads, poly::ScanChunks<F>{pass});
+    const poly::ScanChunks<F> kernel{pass, threads};
+    op.for_each_block(kernel.grid(), kernel);
   }
 
   void launch(Op& op, uint64_t threads, const poly::JoinPass& pass) const override {
