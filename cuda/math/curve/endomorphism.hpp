@@ -27,9 +27,7 @@ class Endomorphism {
     second_ratio_ = over_order(q_);
   }
 
-  // For a point of the prime-order subgroup; any other gives a meaningless result. F is the type of the main loop's
-  // coordinates.
-  template <class F = Coordinate>
+  // For a point of the prime-order subgroup; any other gives a meaningless result.
   ZKS_OUTLINE XyzzOf<G> multiply(const AffineOf<G>& point, const Scalar& scalar) const {
     if (point.is_infinity()) return XyzzOf<G>::infinity();
     Part parts[2];
@@ -37,7 +35,7 @@ class Endomorphism {
     AffineOf<G> multiples[kDigits];
     tabulate(point, multiples);
 
-    auto sum = Xyzz<F>::infinity();
+    auto sum = XyzzOf<G>::infinity();
     ZKS_ROLLED
     for (uint32_t step = 2 * kWindows; step-- > 0;) {
       const bool is_second = step % 2 == 1;
@@ -47,9 +45,9 @@ class Endomorphism {
       if (digit == 0) continue;
       AffineOf<G> term = multiples[(digit < 0 ? -digit : digit) - 1];
       if (is_second) term.x = term.x * beta_;
-      sum.add(reinterpret<Affine<F>>(term).negated_if((digit < 0) != part.is_negative));
+      sum.add(term.negated_if((digit < 0) != part.is_negative));
     }
-    return reinterpret<XyzzOf<G>>(sum);
+    return sum;
   }
 
  private:

@@ -1,7 +1,5 @@
 #include "ops/msm/small_batch.hpp"
 
-#include <cstdlib>
-
 #include "ops/small_msm/small_msm.hpp"
 #include "ops/small_msm/table.hpp"
 
@@ -14,7 +12,6 @@ constexpr size_t kMinBatch = 128;
 
 // A caller's bound on scratch is in the terms of the other path, whose smallest chunk it is known to hold.
 bool suits(const MsmRequest& request) {
-  if (const char* forced = std::getenv("ZKS_X_SMALL")) return *forced == '1';
   return find_table<SmallMsmTable>(static_cast<uint32_t>(request.group)) != nullptr &&
          request.range.size <= kMaxLength && request.batch >= kMinBatch && request.scratch_limit == 0 &&
          (request.bases == nullptr || request.bases->is_replicated());

@@ -22,10 +22,7 @@ template <CurveGroup G>
 struct PointButterflies {
   static constexpr size_t kCost = 1900;
   static constexpr uint32_t kMaxThreads = 64;
-#ifndef ZKS_X_BLOCKS
-#define ZKS_X_BLOCKS 6
-#endif
-  static constexpr uint32_t kMinBlocks = ZKS_X_BLOCKS;
+  static constexpr uint32_t kMinBlocks = 6;
 
   WriteView<AffineOf<G>> points;
   ReadView<typename G::Scalar> twiddles;
@@ -43,12 +40,7 @@ struct PointButterflies {
                              points + columns.position(column, row + pow2(log_half))};
 
     const AffineOf<G> b = load(places[1]);
-#ifdef ZKS_X_INLINE
-    using F = typename G::Coordinate::Inline;
-#else
-    using F = typename G::Coordinate;
-#endif
-    XyzzOf<G> product = block == 0 ? XyzzOf<G>::from(b) : endomorphism.template multiply<F>(b, load(twiddles + block));
+    XyzzOf<G> product = block == 0 ? XyzzOf<G>::from(b) : endomorphism.multiply(b, load(twiddles + block));
     XyzzOf<G> results[2];
     ZKS_ROLLED
     for (XyzzOf<G>& result : results) {

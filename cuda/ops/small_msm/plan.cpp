@@ -1,7 +1,5 @@
 #include "ops/small_msm/plan.hpp"
 
-#include <cstdlib>
-
 #include "ops/numbers/group_table.hpp"
 
 namespace zks {
@@ -81,10 +79,6 @@ size_t lanes_of(const Stream& stream) {
 }
 
 DigitWindows windows_for(GroupId group, SmallWork work, size_t lanes) {
-  if (const char* forced = std::getenv("ZKS_X_WINDOWS")) {
-    const uint32_t bits = std::atoi(forced) / 100, rows = std::atoi(forced) % 100;
-    return {bits, rows, static_cast<uint32_t>(ceil_div(ceil_div(scalar_bits(group) + 1, bits), rows))};
-  }
   const size_t bytes = std::max(kMaxPassingBytes, multiples_bytes(group, {kSingleUseBits, 1, 0}, work.bases));
   return cheapest(group, work.bases, bytes, [&](DigitWindows windows, uint32_t count) {
     return cost_of_multiples(windows, work.bases, lanes) + cost_of_sums(windows, count, work, lanes);

@@ -1,7 +1,5 @@
 #include "protocols/kzg/fk20.hpp"
 
-#include <cstdlib>
-
 #include "ops/numbers/field_table.hpp"
 #include "ops/point_ntt/point_ntt.hpp"
 #include "ops/vec/table.hpp"
@@ -67,7 +65,6 @@ Span Fk20::prove(const LocalTransform& by_columns, const Span& coefficients) con
 
 // Whether all the matrix's work takes the device less time than the transforms' chain takes one thread.
 bool Fk20::prefers_matrix() const {
-  if (const char* forced = std::getenv("ZKS_X_MATRIX")) return *forced == '1';
   // A scalar multiplication of a transform costs as much as this many terms of the matrix.
   constexpr size_t kTermsPerMultiplication = 4;
   constexpr size_t kMostCells = 256;
