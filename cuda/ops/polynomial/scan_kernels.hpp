@@ -126,7 +126,9 @@ struct ScanChunks {
   ZKS_INLINE static Place* places(std::byte* shared) { return reinterpret_cast<Place*>(shared); }
 
   // The padding puts the same row of neighbouring chunks in different banks.
-  ZKS_INLINE uint32_t pitch() const { return (uint32_t{sizeof(F)} << pass.log_chunk_rows) + lesser<uint32_t>(sizeof(F), 16); }
+  ZKS_INLINE uint32_t pitch() const {
+    return (uint32_t{sizeof(F)} << pass.log_chunk_rows) + lesser<uint32_t>(sizeof(F), 16);
+  }
 
   ZKS_INLINE std::byte* staged(std::byte* shared, Slot slot) const {
     return shared + (kPlacesBytes + slot.owner * pitch() + slot.row * uint32_t{sizeof(F)});
@@ -158,7 +160,8 @@ struct ScanChunks {
         if (slot.row < place.rows) elements[k] = read(place.from + slot.row * pass.in.rows.stride);
       }
       ZKS_UNROLL
-      for (uint32_t k = 0; k < kBatch; ++k) store(staged(shared, slot_to_move(pass.in.rows, thread, done + k)), elements[k]);
+      for (uint32_t k = 0; k < kBatch; ++k)
+        store(staged(shared, slot_to_move(pass.in.rows, thread, done + k)), elements[k]);
     }
   }
 

@@ -109,7 +109,8 @@ fn every_cut_is_refused_by_the_reader() {
 fn a_header_that_disagrees_with_its_file_is_refused() {
     const VARIABLES: usize = 72;
     let set = streams(Backend::Cpu, 1);
-    let largest = |section: u32, at: usize| move |files: &mut KnownKey| files.key.section(section)[at..][..4].fill(0xff);
+    let largest =
+        |section: u32, at: usize| move |files: &mut KnownKey| files.key.section(section)[at..][..4].fill(0xff);
     assert_refused(&set, largest(2, VARIABLES), "4294967295 points of A, or 274877906880 bytes, but it has 832");
     assert_refused(&set, largest(2, VARIABLES + 4), "4294967295 public signals among 13 variables");
     assert_refused(&set, largest(2, VARIABLES + 8), "4294967295 points of H");
@@ -128,7 +129,8 @@ fn a_header_that_disagrees_with_its_file_is_refused() {
 
 #[test]
 fn another_kind_of_file_is_named() {
-    for (contents, kind) in [(&b""[..], "empty"), (b"r1cs\x01", "a circuit"), (b"{\n", "JSON"), (b"zke", "of no kind")] {
+    for (contents, kind) in [(&b""[..], "empty"), (b"r1cs\x01", "a circuit"), (b"{\n", "JSON"), (b"zke", "of no kind")]
+    {
         let message = Zkey::parse(contents).unwrap_err().to_string();
         assert!(message.starts_with(&format!("it should be a proving key (.zkey), but is {kind}")), "{message}");
     }

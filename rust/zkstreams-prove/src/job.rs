@@ -27,10 +27,8 @@ impl Job {
         let contents = files::map(&self.witness)?;
         let proof = about(&self.witness, Witness::parse(&contents).and_then(|witness| prover.prove(&witness)))?;
         // The proof appears last, so that whoever waits for it finds both.
-        let outputs = [
-            Output::prepare(&self.public, proof.public_json())?,
-            Output::prepare(&self.proof, proof.proof_json())?,
-        ];
+        let outputs =
+            [Output::prepare(&self.public, proof.public_json())?, Output::prepare(&self.proof, proof.proof_json())?];
         outputs.into_iter().try_for_each(Output::publish)
     }
 }

@@ -46,7 +46,8 @@ impl Folder {
     /// The progress and the error, with paths from the folder on.
     fn run(&self, line: &str) -> (String, Option<String>) {
         let argument = |word: &str| if word.starts_with("--") { word.into() } else { self.path(word) };
-        let arguments = Arguments::parse_from(["zkstreams-prove".into()].into_iter().chain(line.split(' ').map(argument)));
+        let arguments =
+            Arguments::parse_from(["zkstreams-prove".into()].into_iter().chain(line.split(' ').map(argument)));
         let mut progress = Vec::new();
         let error = crate::run(&arguments, &mut progress).err();
         let shortened = |text: String| text.replace(self.path("").to_str().unwrap(), "");
@@ -61,7 +62,10 @@ fn a_proof_replaces_the_old_files_and_leaves_no_others() {
     std::os::unix::fs::symlink("target.json", folder.path("proof.json")).unwrap();
     assert_eq!(folder.run("key.zkey good.wtns proof.json public.json"), (String::new(), None));
     assert!(folder.read("target.json").starts_with(b"{") && folder.read("public.json").starts_with(b"["));
-    assert_eq!(folder.listing("."), ["good.wtns", "key.zkey", "proof.json", "public.json", "target.json", "wrong.wtns"]);
+    assert_eq!(
+        folder.listing("."),
+        ["good.wtns", "key.zkey", "proof.json", "public.json", "target.json", "wrong.wtns"]
+    );
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn snarkjs_accepts_proofs_on_bn254_and_those_of_the_manual() {
     fs::copy(folder.0.join("powers1-0.wtns"), folder.0.join("witnesses/first.wtns")).unwrap();
     assert_eq!(manuals_commands().len(), 2);
     for command in manuals_commands() {
-        let mut shell = Command::new("sh");
+        let mut shell = Command::new("/bin/sh");
         shell.args(["-c", command]).env("PATH", Path::new(PROGRAM).parent().unwrap());
         assert!(shell.current_dir(&folder.0).output().unwrap().status.success(), "{command}");
     }

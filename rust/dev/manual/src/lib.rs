@@ -10,6 +10,7 @@
 #[doc = include_str!("../../../../docs/ntt.md")]
 #[doc = include_str!("../../../../docs/polynomials.md")]
 #[doc = include_str!("../../../../docs/expressions.md")]
+#[doc = include_str!("../../../../docs/groth16.md")]
 #[doc = include_str!("../../../../docs/kzg.md")]
 #[doc = include_str!("../../../../docs/adapters.md")]
 #[doc = include_str!("../../../../docs/own-kernels.md")]

@@ -1,7 +1,10 @@
 //! The circuit that the tests prove.
 
 use ark_ff::PrimeField;
-use ark_relations::gr1cs::{ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, Matrix, R1CS_PREDICATE_LABEL, SynthesisError, Variable};
+use ark_relations::gr1cs::{
+    ConstraintSynthesizer, ConstraintSystem, ConstraintSystemRef, Matrix, R1CS_PREDICATE_LABEL, SynthesisError,
+    Variable,
+};
 use ark_relations::lc;
 
 /// Knows a start from which x -> x * (x + 3) leads to the public input.
