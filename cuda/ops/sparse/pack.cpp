@@ -1,5 +1,6 @@
 #include "ops/sparse/pack.hpp"
 
+#include <memory_resource>
 #include <numeric>
 #include <string_view>
 #include <unordered_map>
@@ -14,6 +15,8 @@ namespace {
 
 // A warp takes as long as its longest row.
 constexpr uint32_t kMaxRowTerms = 32;
+// The terms of a run share their coefficients, and one thread numbers them. A longer run's table would leave the cache.
+constexpr size_t kRunTerms = 1 << 16;
 // With room to number as many coefficients after the special ones.
 constexpr size_t kMaxTerms = UINT32_MAX - PackedTerm::kFirstListed;
 
@@ -21,6 +24,7 @@ class Records {
  public:
   Records(const SparseShape& shape, const Terms& terms)
       : terms_(terms),
+        field_(shape.field),
         row_offset_(terms.matrix ? sizeof(uint32_t) : 0),
         element_bytes_(element_bytes(shape.field)),
         stride_(row_offset_ + 2 * sizeof(uint32_t) + element_bytes_),
@@ -30,6 +34,8 @@ class Records {
   }
 
   size_t size() const { return size_; }
+  FieldId field() const { return field_; }
+  CoefficientForm form() const { return terms_.form; }
   bool counts(size_t i) const { return !terms_.matrix || load<uint32_t>(record(i)) == terms_.matrix; }
   uint32_t row(size_t i) const { return load<uint32_t>(record(i) + row_offset_); }
   uint32_t column(size_t i) const { return load<uint32_t>(record(i) + row_offset_ + sizeof(uint32_t)); }
@@ -42,30 +48,31 @@ class Records {
   const std::byte* record(size_t i) const { return terms_.records.address() + i * stride_; }
 
   const Terms& terms_;
+  FieldId field_;
   size_t row_offset_;
   size_t element_bytes_;
   size_t stride_;
   size_t size_;
 };
 
-// Numbers the distinct coefficients of a shard, which it keeps in the caller's form until the end.
+// Numbers the distinct coefficients of a run, which it keeps in the caller's form until the end.
 class CoefficientList {
  public:
-  CoefficientList(FieldId field, CoefficientForm form)
+  CoefficientList(FieldId field, CoefficientForm form, size_t terms)
       : field_(table_for<FieldTable>(field)),
         bytes_(element_bytes(field)),
         form_(form),
         one_(in_callers_form(field_.from_u64(1))),
-        minus_one_(in_callers_form(field_.difference({}, field_.from_u64(1)))) {}
+        minus_one_(in_callers_form(field_.difference({}, field_.from_u64(1)))),
+        numbers_(terms, &arena_) {}
 
   uint32_t number_of(std::string_view coefficient, size_t term) {
     Element given;
     std::memcpy(given.limbs, coefficient.data(), bytes_);
     if (given == one_) return PackedTerm::kOne;
     if (given == minus_one_) return PackedTerm::kMinusOne;
-    if (recent_.size() == kMaxRecent) recent_.clear();
     const auto next = static_cast<uint32_t>(PackedTerm::kFirstListed + listed_.size() / bytes_);
-    const auto [entry, is_new] = recent_.try_emplace(coefficient, next);
+    const auto [entry, is_new] = numbers_.try_emplace(coefficient, next);
     if (is_new) append(given, term);
     return entry->second;
   }
@@ -77,9 +84,6 @@ class CoefficientList {
   }
 
  private:
-  // A larger table would leave the cache, and circuits that repeat their coefficients have fewer.
-  static constexpr size_t kMaxRecent = 1 << 16;
-
   Element in_callers_form(Element stored) const {
     const MutableBytes bytes = std::as_writable_bytes(std::span(stored.limbs)).first(bytes_);
     if (form_ == CoefficientForm::kPlain) field_.encode(ByteOrder::kLittle, bytes, bytes);
@@ -102,7 +106,8 @@ class CoefficientList {
   CoefficientForm form_;
   Element one_;
   Element minus_one_;
-  std::unordered_map<std::string_view, uint32_t> recent_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string_view, uint32_t> numbers_;
   std::vector<std::byte> listed_;
 };
 
@@ -163,18 +168,38 @@ PackedRows cut_long_rows(PackedRows& rows, size_t first_sum) {
   return pieces;
 }
 
-PackedShard pack_shard(const Records& records, const SortedRecords& sorted, Interval places, CoefficientList list) {
-  PackedRows rows;
-  rows.starts.reserve(places.size + 1);
-  rows.terms.reserve(sorted.starts[places.end()] - sorted.starts[places.begin]);
-  for (size_t place = places.begin; place < places.end(); ++place) {
-    for (size_t i = sorted.starts[place]; i < sorted.starts[place + 1]; ++i) {
-      const size_t term = sorted.numbers[i];
-      rows.terms.push_back({records.column(term), list.number_of(records.coefficient(term), term)});
+// Fills a term for each of those records, and returns the coefficients that they name.
+std::vector<std::byte> pack_records(std::span<PackedTerm> terms, const Records& records, std::span<const uint32_t> numbers) {
+  const size_t runs = ceil_div(terms.size(), kRunTerms);
+  const auto terms_of = [&](size_t run) {
+    return terms.subspan(run * kRunTerms, std::min(kRunTerms, terms.size() - run * kRunTerms));
+  };
+  std::vector<std::vector<std::byte>> lists(runs);
+  parallel_for(runs, host_threads(), [&](size_t run) {
+    CoefficientList list(records.field(), records.form(), terms_of(run).size());
+    for (size_t i = run * kRunTerms; PackedTerm& term : terms_of(run)) {
+      const size_t record = numbers[i++];
+      term = {records.column(record), list.number_of(records.coefficient(record), record)};
     }
-    end_row(rows);
-  }
-  PackedShard shard{.coefficients = std::move(list).in_stored_form()};
+    lists[run] = std::move(list).in_stored_form();
+  });
+
+  std::vector<size_t> offsets{0};
+  for (const auto& list : lists) offsets.push_back(offsets.back() + list.size());
+  std::vector<std::byte> coefficients(offsets.back());
+  parallel_for(runs, host_threads(), [&](size_t run) {
+    std::ranges::copy(lists[run], coefficients.data() + offsets[run]);
+    const auto earlier = static_cast<uint32_t>(offsets[run] / element_bytes(records.field()));
+    for (PackedTerm& term : terms_of(run)) term.coefficient += term.coefficient >= PackedTerm::kFirstListed ? earlier : 0;
+  });
+  return coefficients;
+}
+
+PackedShard pack_shard(const Records& records, const SortedRecords& sorted, Interval places) {
+  const auto starts = std::span(sorted.starts).subspan(places.begin, places.size + 1);
+  PackedRows rows{std::vector<uint32_t>(starts.size()), std::vector<PackedTerm>(starts.back() - starts[0])};
+  std::ranges::transform(starts, rows.starts.begin(), [&](uint32_t start) { return start - starts[0]; });
+  PackedShard shard{.coefficients = pack_records(rows.terms, records, std::span(sorted.numbers).subspan(starts[0]))};
   for (size_t sums = 0; has_long_row(rows); sums += shard.stages.back().size())
     shard.stages.push_back(cut_long_rows(rows, sums));
   shard.stages.push_back(std::move(rows));
@@ -190,10 +215,9 @@ std::vector<PackedShard> pack_terms(const SparseShape& shape, const Terms& terms
   }
   const Records records(shape, terms);
   const SortedRecords sorted = sort_by_row(shape, records);
-  std::vector<PackedShard> packed(shards);
-  parallel_for(shards, host_threads(), [&](size_t i) {
-    packed[i] = pack_shard(records, sorted, even_shard(shape.rows, shards, i), {shape.field, terms.form});
-  });
+  std::vector<PackedShard> packed;
+  packed.reserve(shards);
+  for (size_t i = 0; i < shards; ++i) packed.push_back(pack_shard(records, sorted, even_shard(shape.rows, shards, i)));
   return packed;
 }
 
