@@ -21,17 +21,6 @@ std::vector<Bases::Shard> replicate(CudaStreams& members, size_t size) {
   return {members.size(), {{}, Stripes::only({0, size}), size}};
 }
 
-std::vector<size_t> runs_for(Placement placement, StreamSet streams, size_t size) {
-  const size_t count = streams.size();
-  std::vector<size_t> runs(count, 1);
-  if (placement == Placement::kCyclic || size == 0) return runs;
-  const size_t period = count * std::clamp<size_t>(size / count / kMinStripesPerShard, 1, kMaxStripe);
-  const std::vector<Interval> stripes = shares_by_capacity(period, streams);
-  for (size_t i = 0; i < count; ++i)
-    runs[i] = (placement == Placement::kSharded ? stripes[i] : even_shard(size, count, i)).size;
-  return runs;
-}
-
 std::vector<Bases::Shard> deal(CudaStreams& members, std::span<const size_t> runs, size_t size) {
   const size_t period = std::reduce(runs.begin(), runs.end());
   CudaStreams used;
@@ -66,6 +55,17 @@ void upload_records(Stream& stream, const Span& to, const Span& records, const B
 
 }  // namespace
 
+std::vector<size_t> runs_for(Placement placement, StreamSet streams, size_t size) {
+  const size_t count = streams.size();
+  std::vector<size_t> runs(count, 1);
+  if (placement == Placement::kCyclic || size == 0) return runs;
+  const size_t period = count * std::clamp<size_t>(size / count / kMinStripesPerShard, 1, kMaxStripe);
+  const std::vector<Interval> stripes = shares_by_capacity(period, streams);
+  for (size_t i = 0; i < count; ++i)
+    runs[i] = (placement == Placement::kSharded ? stripes[i] : even_shard(size, count, i)).size;
+  return runs;
+}
+
 void check_record_layout(GroupId group, const BasesOptions& options) {
   const size_t bytes = point_bytes(group);
   const size_t stride = options.stride != 0 ? options.stride : bytes;
@@ -91,7 +91,7 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
     placement = size_ < streams.size() * kMinShardedPerDevice ? Placement::kReplicated : Placement::kSharded;
   }
   replicated_ = placement == Placement::kReplicated;
-  runs_ = runs_for(placement, streams, size_);
+  runs_ = options.runs.empty() ? runs_for(placement, streams, size_) : std::vector(options.runs.begin(), options.runs.end());
   if (size_ == 0) return;
   CudaStreams members(streams.begin(), streams.end());
   shards_ = replicated_ ? replicate(members, size_) : deal(members, runs_, size_);

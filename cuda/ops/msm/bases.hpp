@@ -26,7 +26,12 @@ struct BasesOptions {
   size_t table_bytes = 0;
   // If set, the bases are the records at these indexes. Host records only.
   std::optional<std::span<const size_t>> selection;
+  // If not empty, these stand in for the placement's runs.
+  std::span<const size_t> runs;
 };
+
+// For each stream, the items that it takes in each round of dealing `size` of them.
+std::vector<size_t> runs_for(Placement placement, StreamSet streams, size_t size);
 
 // Fails unless a record has room for the point, and for the flag after it.
 void check_record_layout(GroupId group, const BasesOptions& options);

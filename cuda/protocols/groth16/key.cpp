@@ -1,6 +1,7 @@
 #include "protocols/groth16/key.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "distribute/split.hpp"
 #include "protocols/groth16/quotient.hpp"
@@ -23,8 +24,12 @@ GroupId g2_of(GroupId g1) {
   fail(Status::kUnsupported, first.name, " is not the G1 of a curve with a pairing");
 }
 
+Placement placement_of(const Groth16Setup& setup) {
+  return setup.placement == Placement::kAuto ? Placement::kSharded : setup.placement;
+}
+
 PointList list_of(const Groth16Setup& setup, const char* name, GroupId group, const PointRecords& given) {
-  const BasesOptions options{.placement = setup.placement == Placement::kAuto ? Placement::kSharded : setup.placement,
+  const BasesOptions options{.placement = placement_of(setup),
                              .stride = given.stride,
                              .infinity_offset = given.infinity_offset,
                              .table_bytes = setup.table_bytes};
@@ -46,6 +51,14 @@ uint32_t checked_log_size(const Groth16Setup& setup) {
 
 CudaStreams members_for(StreamSet streams, const Groth16Setup& setup, size_t work) {
   return choose_members(streams, work, setup.placement == Placement::kAuto ? kVariablesPerMember : 1);
+}
+
+std::vector<Stripes> deal_variables(StreamSet members, const Groth16Setup& setup, size_t variables) {
+  const std::vector<size_t> runs = runs_for(placement_of(setup), members, variables);
+  const size_t period = std::reduce(runs.begin(), runs.end());
+  std::vector<Stripes> hands;
+  for (const size_t run : runs) hands.push_back({period, {hands.empty() ? 0 : hands.back().stripe.end(), run}});
+  return hands;
 }
 
 std::vector<HostPoint> checked_constants(GroupId group, const Span& points, size_t count, const char* name,
@@ -79,8 +92,8 @@ std::vector<SparseMatrix> load_matrices(StreamSet members, const Groth16Setup& s
 // Holds the memory that a proof will need, so that points which would take it stay on the host.
 std::vector<Span> reserve_for_a_proof(StreamSet members, size_t variables, size_t size) {
   if (members[0]->is_rehearsed()) return {};
-  // A whole assignment; the scalars of four queries with their indexes; three columns, a spare one and twiddles.
-  const size_t bytes = (variables + (5 * variables + 8 * size) / members.size()) * sizeof(U256);
+  // A whole assignment and a hand of it; the scalars of four queries with their indexes; three columns, a spare one and twiddles.
+  const size_t bytes = (variables + (6 * variables + 8 * size) / members.size()) * sizeof(U256);
   std::vector<Span> reserved;
   for (const auto& stream : members) {
     // An MSM in less scratch than this loses more than streaming its points does.
@@ -114,6 +127,7 @@ Groth16Key::Groth16Key(StreamSet streams, const Groth16Setup& setup)
       cosets{quotient_coset(entry_of(g1).scalars, log_size, reduction, Roots::kOfGenerator),
              quotient_coset(entry_of(g1).scalars, log_size, reduction, Roots::kOfSmallestNonResidue)},
       members(members_for(streams, setup, std::max(variables, pow2(log_size)))),
+      hands(deal_variables(members, setup, variables)),
       lanes(members) {
   const TraceRange trace("zks::groth16_key");
   const FieldId field = entry_of(g1).scalars;
@@ -135,10 +149,10 @@ Groth16Key::Groth16Key(StreamSet streams, const Groth16Setup& setup)
   const std::vector<Span> reserved = reserve_for_a_proof(members, variables, pow2(log_size));
   // G2 comes last: its additions are slow enough to hide the upload of its points.
   quotient = load_quotient_query(members, setup, log_size);
-  a = std::make_unique<VariableQuery>(members, list_of(setup, "a", g1, setup.a), 0, setup.check);
-  witness = std::make_unique<VariableQuery>(members, witness_list, variables - witness_list.size(), setup.check);
-  b_in_g1 = std::make_unique<VariableQuery>(members, b1_list, 0, setup.check);
-  b_in_g2 = std::make_unique<VariableQuery>(members, b2_list, 0, setup.check);
+  a = std::make_unique<VariableQuery>(members, list_of(setup, "a", g1, setup.a), 0, hands, setup.check);
+  witness = std::make_unique<VariableQuery>(members, witness_list, variables - witness_list.size(), hands, setup.check);
+  b_in_g1 = std::make_unique<VariableQuery>(members, b1_list, 0, hands, setup.check);
+  b_in_g2 = std::make_unique<VariableQuery>(members, b2_list, 0, hands, setup.check);
 }
 
 }  // namespace zks

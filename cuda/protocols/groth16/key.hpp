@@ -52,6 +52,8 @@ struct Groth16Key {
   std::array<Domain, 2> cosets;
   // The streams that pay, of which the first `transform_members` have the matrices.
   CudaStreams members;
+  // The variables of each member.
+  std::vector<Stripes> hands;
   HostPoint alpha;
   HostPoint beta_in_g1;
   HostPoint delta_in_g1;

@@ -38,6 +38,8 @@ class LanePool::Turn {
     for (CudaStreams* lane : {&lanes_.a, &lanes_.b_in_g1, &lanes_.b_in_g2, &lanes_.witness, &lanes_.quotient}) {
       if (lane->empty()) *lane = create_streams_like(members, members[0]->own_rehearsal());
     }
+    if (lanes_.transforms.empty())
+      lanes_.transforms = create_streams_like(members, members[0]->own_rehearsal(), Priority::kHigh);
     return lanes_;
   }
 

@@ -15,6 +15,8 @@ struct Lanes {
   CudaStreams b_in_g2;
   CudaStreams witness;
   CudaStreams quotient;
+  // Of high priority, so that the steps between their exchanges do not wait for an MSM's long kernels.
+  CudaStreams transforms;
 };
 
 // Gives each proof in flight lanes of its own, and keeps them for the next. Thread-safe.

@@ -56,6 +56,26 @@ void check_request(const Groth16Key& key, const Groth16Request& request, const S
   }
 }
 
+void make_montgomery(const Groth16Key& key, const Groth16Request& request, Shards parts) {
+  for (const Span& part : parts) {
+    if (request.form == ScalarForm::kPlain && !part.empty())
+      map_elements(home_of(part, "assignment"), entry_of(key.g1).scalars, Pointwise::kToMontgomery, part, part);
+  }
+}
+
+// For each stream, its hand of the assignment in Montgomery form.
+std::vector<Span> deal_assignment(StreamSet lane, const Groth16Key& key, const Groth16Request& request) {
+  ShardedVector dealt;
+  for (size_t member = 0; member < lane.size(); ++member) {
+    const Stripes& hand = key.hands[member];
+    dealt.shards.push_back(allocate_between_steps(*lane[member], hand.count_before(key.variables) * sizeof(U256)));
+    dealt.runs.push_back(hand.stripe.size * sizeof(U256));
+  }
+  redistribute(dealt, {{request.assignment.begin(), request.assignment.end()}});
+  make_montgomery(key, request, dealt.shards);
+  return dealt.shards;
+}
+
 // For each stream, the whole assignment in Montgomery form. Streams of one device share a copy.
 std::vector<Span> replicate_assignment(StreamSet lane, const Groth16Key& key, const Groth16Request& request) {
   std::vector<Span> replicas;
@@ -67,11 +87,23 @@ std::vector<Span> replicate_assignment(StreamSet lane, const Groth16Key& key, co
                               : replicas.emplace_back(allocate_between_steps(*stream, key.variables * sizeof(U256))));
   }
   fill_replicas(replicas, request.assignment);
-  for (const Span& replica : replicas) {
-    if (request.form == ScalarForm::kPlain && !replica.empty())
-      map_elements(home_of(replica, "a replica"), entry_of(key.g1).scalars, Pointwise::kToMontgomery, replica, replica);
-  }
+  make_montgomery(key, request, replicas);
   return assignments;
+}
+
+ShardedVector quotient_scalars(const Groth16Key& key, const Groth16Request& request, const Lanes& lanes, Shards hands,
+                               const std::function<void()>& solve) {
+  const StreamSet lane = StreamSet(lanes.transforms).first(transform_members(hands.size(), key.log_size));
+  if (key.matrices.empty()) solve();
+  Quotient quotient(lane, key.cosets[static_cast<size_t>(request.roots)], key.reduction);
+  if (key.matrices.empty()) {
+    quotient.copy_solved(std::span(request.solved).first(Quotient::given_columns(key.reduction)));
+  } else if (hands.size() == 1) {
+    quotient.multiply(key.matrices, hands);
+  } else {
+    quotient.multiply(key.matrices, replicate_assignment(lane, key, request));
+  }
+  return std::move(quotient).scalars();
 }
 
 struct Msms {
@@ -84,32 +116,18 @@ struct Msms {
 
 Msms start_msms(const Groth16Key& key, const Groth16Request& request, const Lanes& lanes,
                 const std::function<void()>& solve) {
-  const std::vector<Span> assignments = replicate_assignment(lanes.b_in_g2, key, request);
-  // The assignment's stream picks all the scalars, so it does that before it takes on an MSM.
-  ShardedVector for_b_in_g2 = key.b_in_g2->pick_scalars(lanes.b_in_g2, assignments);
-  ShardedVector for_a = key.a->pick_scalars(lanes.a, assignments);
-  ShardedVector for_b_in_g1 = key.b_in_g1->pick_scalars(lanes.b_in_g1, assignments);
-  ShardedVector for_witness = key.witness->pick_scalars(lanes.witness, assignments);
-
-  const auto compute_quotient = [&] {
-    Quotient quotient(StreamSet(lanes.quotient).first(transform_members(lanes.quotient.size(), key.log_size)),
-                      key.cosets[static_cast<size_t>(request.roots)], key.reduction);
-    if (key.matrices.empty()) {
-      solve();
-      quotient.copy_solved(std::span(request.solved).first(Quotient::given_columns(key.reduction)));
-    } else {
-      quotient.multiply(key.matrices, assignments);
-    }
-    return std::move(quotient).scalars();
-  };
-  // The transforms go first, so that their exchanges hide behind the MSMs, unless they must wait for the host.
-  const bool waits_for_host = key.matrices.empty();
-  ShardedVector for_quotient = waits_for_host ? ShardedVector() : compute_quotient();
+  const std::vector<Span> hands = deal_assignment(lanes.b_in_g2, key, request);
+  // The hands' streams pick all the scalars, so they do that before they take on an MSM.
+  ShardedVector for_b_in_g2 = key.b_in_g2->pick_scalars(lanes.b_in_g2, hands);
+  ShardedVector for_a = key.a->pick_scalars(lanes.a, hands);
+  ShardedVector for_b_in_g1 = key.b_in_g1->pick_scalars(lanes.b_in_g1, hands);
+  ShardedVector for_witness = key.witness->pick_scalars(lanes.witness, hands);
+  // The quotient comes last, since it waits for the host's solver or for the links, and four MSMs can run meanwhile.
   return {.b_in_g2 = key.b_in_g2->points().start(lanes.b_in_g2, std::exchange(for_b_in_g2, {})),
           .a = key.a->points().start(lanes.a, std::exchange(for_a, {})),
           .b_in_g1 = key.b_in_g1->points().start(lanes.b_in_g1, std::exchange(for_b_in_g1, {})),
           .witness = key.witness->points().start(lanes.witness, std::exchange(for_witness, {})),
-          .quotient = key.quotient->start(lanes.quotient, waits_for_host ? compute_quotient() : for_quotient)};
+          .quotient = key.quotient->start(lanes.quotient, quotient_scalars(key, request, lanes, hands, solve))};
 }
 
 // Each product on the host comes before the wait that it can hide behind.

@@ -1,7 +1,5 @@
 #include "protocols/groth16/query.hpp"
 
-#include <numeric>
-
 #include "ops/msm/points.hpp"
 
 namespace zks {
@@ -10,13 +8,37 @@ namespace {
 // Of the points that are on a device at once while a list on the host is checked.
 constexpr size_t kMaxCheckedBytes = 256 << 20;
 
-std::vector<size_t> finite_points(const PointList& list) {
-  std::vector<size_t> finite;
-  finite.reserve(list.size());
-  for (size_t i = 0, size = list.size(); i < size; ++i) {
-    if (!list.is_infinity(i)) finite.push_back(i);
+// The points of a list, hand by hand.
+struct DealtPoints {
+  std::vector<size_t> selection;
+  // For each hand, the places of its points' variables among those of its variables that the list has.
+  std::vector<std::vector<size_t>> picks;
+};
+
+enum class Infinity : uint8_t { kDropped, kKept };
+
+DealtPoints deal_points(const PointList& list, size_t first_variable, std::span<const Stripes> hands, Infinity infinity) {
+  std::vector<uint8_t> is_dropped(list.size());
+  if (infinity == Infinity::kDropped) {
+    parallel_ranges(is_dropped.size(), 1, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) is_dropped[i] = list.is_infinity(i) ? 1 : 0;
+    });
   }
-  return finite;
+  DealtPoints dealt;
+  dealt.selection.reserve(is_dropped.size());
+  for (const Stripes& hand : hands) {
+    const size_t skipped = hand.count_before(first_variable);
+    const size_t count = hand.count_before(first_variable + is_dropped.size()) - skipped;
+    std::vector<size_t>& picks = dealt.picks.emplace_back();
+    picks.reserve(count);
+    for (size_t place = 0; place < count; ++place) {
+      const size_t point = hand.global(skipped + place) - first_variable;
+      if (is_dropped[point] != 0) continue;
+      dealt.selection.push_back(point);
+      picks.push_back(place);
+    }
+  }
+  return dealt;
 }
 
 void report(std::pair<size_t, PointFault> first_fault, const PointList& list, std::span<const size_t> selection) {
@@ -83,41 +105,39 @@ std::pair<size_t, PointFault> Query::first_fault_on_host(Stream& stream) const {
   return {0, PointFault::kNone};
 }
 
-VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t first_variable, PointCheck check)
-    : first_variable_(first_variable) {
-  const std::vector<size_t> finite = finite_points(list);
-  points_ = Query::resident(members, list, finite, check);
+VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t first_variable,
+                             std::span<const Stripes> hands, PointCheck check) {
+  for (const Stripes& hand : hands) skipped_.push_back(hand.count_before(first_variable));
+  const DealtPoints finite = deal_points(list, first_variable, hands, Infinity::kDropped);
+  std::vector<size_t> counts;
+  for (const auto& picks : finite.picks) counts.push_back(picks.size());
+  PointList placed = list;
+  placed.options.runs = counts;
+  points_ = Query::resident(members, placed, finite.selection, check);
   if (!points_) {
-    std::vector<size_t> all(list.size());
-    std::iota(all.begin(), all.end(), 0);
-    points_ = Query::streamed(members, list, all, check);
+    points_ = Query::streamed(members, list, deal_points(list, first_variable, hands, Infinity::kKept).selection, check);
     return;
   }
-  const std::span<const size_t> runs = points_->runs();
-  const size_t period = std::reduce(runs.begin(), runs.end());
-  for (size_t member = 0, begin = 0; member < runs.size(); begin += runs[member++]) {
-    const Stripes own{period, {begin, runs[member]}};
-    std::vector<size_t> variables(own.count_before(finite.size()));
-    for (size_t i = 0; i < variables.size(); ++i) variables[i] = first_variable + finite[own.global(i)];
-    variables_.emplace_back(variables, first_variable + list.size(), IndexList::Role::kSources);
+  for (size_t member = 0; member < hands.size(); ++member) {
+    const size_t rest = hands[member].count_before(first_variable + list.size()) - skipped_[member];
+    picks_.emplace_back(finite.picks[member], rest, IndexList::Role::kSources);
   }
 }
 
-ShardedVector VariableQuery::pick_scalars(StreamSet lane, Shards assignments) const {
+ShardedVector VariableQuery::pick_scalars(StreamSet lane, Shards hands) const {
   ShardedVector scalars;
   for (size_t member = 0; member < lane.size(); ++member) {
+    const Span rest = hands[member].from(skipped_[member] * sizeof(U256));
     if (!points_->is_resident()) {
-      const Interval own = even_shard(points_->size(), lane.size(), member);
-      const size_t first = first_variable_ + own.begin;
-      scalars.shards.push_back(assignments[member].slice(first * sizeof(U256), own.size * sizeof(U256)));
+      scalars.shards.push_back(rest);
       continue;
     }
-    IndexList& variables = variables_[member];
-    const Span shard = allocate_between_steps(*lane[member], variables.indexes().size() * sizeof(U256));
-    scatter_indexed(assignments[member], variables, sizeof(U256), {&shard, 1});
-    scalars.shards.push_back(shard);
-    scalars.runs.push_back(points_->runs()[member] * sizeof(U256));
+    const Span picked = allocate_between_steps(*lane[member], picks_[member].indexes().size() * sizeof(U256));
+    scatter_indexed(rest, picks_[member], sizeof(U256), {&picked, 1});
+    scalars.shards.push_back(picked);
+    scalars.runs.push_back(picked.size());
   }
+  if (scalars.bytes() == 0) scalars.runs.clear();
   return scalars;
 }
 

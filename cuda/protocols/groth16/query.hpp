@@ -31,11 +31,8 @@ class Query {
   static Query streamed(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check);
 
   bool is_resident() const { return bases_ != nullptr; }
-  size_t size() const { return size_; }
-  // For each member, the resident points that it takes in each round of dealing them.
-  std::span<const size_t> runs() const { return bases_->runs(); }
 
-  // The scalars are in Montgomery form, and move least if they are dealt in those runs.
+  // The scalars are in Montgomery form, and move least if they are placed as the points are.
   PendingMsm start(StreamSet lane, const ShardedVector& scalars) const;
 
  private:
@@ -49,23 +46,28 @@ class Query {
   std::vector<std::byte> on_host_;
 };
 
-// A query whose scalars are variables of the assignment. If it is resident it leaves out the points at infinity. If not
-// it keeps them, so that its scalars are the assignment itself and take no memory.
+// A query whose scalars are variables of the assignment. The variables are dealt to the members, and each member has
+// the points of its own, so no scalar crosses a link twice.
+//
+// If it is resident it leaves out the points at infinity. If not it keeps them, so that its scalars are the dealt
+// assignment itself and take no memory.
 class VariableQuery {
  public:
-  // The list has a point for each variable from `first_variable` on.
-  VariableQuery(StreamSet members, const PointList& list, size_t first_variable, PointCheck check);
+  // The list has a point for each variable from `first_variable` on, and `hands` has the variables of each member.
+  VariableQuery(StreamSet members, const PointList& list, size_t first_variable, std::span<const Stripes> hands,
+                PointCheck check);
 
   const Query& points() const { return *points_; }
 
-  // The scalars of its points, from a whole assignment on the device of each stream.
-  ShardedVector pick_scalars(StreamSet lane, Shards assignments) const;
+  // The scalars of its points, from each member's hand of the assignment.
+  ShardedVector pick_scalars(StreamSet lane, Shards hands) const;
 
  private:
-  size_t first_variable_;
   std::optional<Query> points_;
-  // For each member, if the points are resident. They are thread-safe.
-  mutable std::deque<IndexList> variables_;
+  // For each member, how many of its variables come before the list's.
+  std::vector<size_t> skipped_;
+  // For each member, where in the rest of its hand the resident points' scalars are. They are thread-safe.
+  mutable std::deque<IndexList> picks_;
 };
 
 }  // namespace zks
