@@ -111,8 +111,9 @@ void fill_replicas(Shards replicas, Shards shards) {
       }
     }
   }
-  copies.run();
+  // A copy within a device may wait for another stream's kernels, and must not hold up the links meanwhile.
   for (size_t i = 0; i < shards.size(); ++i) copy_to_each(through_host[i], shards[i]);
+  copies.run();
 }
 
 void all_to_all(Shards sources, Shards destinations) {
