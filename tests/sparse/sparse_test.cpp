@@ -84,14 +84,16 @@ TEST_P(Sparse, ARowOfManyTerms) {
   const Data coefficients = random_elements(kGoldilocks, 1, kColumns);
   const Data vector = random_elements(kGoldilocks, 2, kColumns);
   std::vector<Term> terms;
-  for (uint32_t column = 0; column < kColumns; ++column) terms.push_back({1, column, part(coefficients, column * 8, 8)});
+  for (uint32_t column = 0; column < kColumns; ++column)
+    terms.push_back({1, column, part(coefficients, column * 8, 8)});
   Data sums = reference_map(kGoldilocks, OracleOp::OracleMul, coefficients, vector);
   sums.resize(std::bit_ceil(sums.size()));
   for (size_t half = sums.size() / 2; half >= 8; half /= 2)
     sums = reference_map(kGoldilocks, OracleOp::OracleAdd, part(sums, 0, half), part(sums, half, half));
 
   Data product(16);
-  SparseMatrix(streams(2), {kGoldilocks, 2, kColumns}, {host(records_of(terms))}).multiply({{host(product)}}, {{host(vector)}});
+  SparseMatrix(streams(2), {kGoldilocks, 2, kColumns}, {host(records_of(terms))})
+      .multiply({{host(product)}}, {{host(vector)}});
   EXPECT_TRUE(same(product, joined({Data(8), sums})));
 }
 

@@ -91,7 +91,8 @@ Bases::Bases(StreamSet streams, GroupId group, const Span& records, const BasesO
     placement = size_ < streams.size() * kMinShardedPerDevice ? Placement::kReplicated : Placement::kSharded;
   }
   replicated_ = placement == Placement::kReplicated;
-  runs_ = options.runs.empty() ? runs_for(placement, streams, size_) : std::vector(options.runs.begin(), options.runs.end());
+  runs_ = options.runs.empty() ? runs_for(placement, streams, size_)
+                               : std::vector(options.runs.begin(), options.runs.end());
   if (size_ == 0) return;
   CudaStreams members(streams.begin(), streams.end());
   shards_ = replicated_ ? replicate(members, size_) : deal(members, runs_, size_);

@@ -169,7 +169,8 @@ PackedRows cut_long_rows(PackedRows& rows, size_t first_sum) {
 }
 
 // Fills a term for each of those records, and returns the coefficients that they name.
-std::vector<std::byte> pack_records(std::span<PackedTerm> terms, const Records& records, std::span<const uint32_t> numbers) {
+std::vector<std::byte> pack_records(std::span<PackedTerm> terms, const Records& records,
+                                    std::span<const uint32_t> numbers) {
   const size_t runs = ceil_div(terms.size(), kRunTerms);
   const auto terms_of = [&](size_t run) {
     return terms.subspan(run * kRunTerms, std::min(kRunTerms, terms.size() - run * kRunTerms));
@@ -190,7 +191,8 @@ std::vector<std::byte> pack_records(std::span<PackedTerm> terms, const Records& 
   parallel_for(runs, host_threads(), [&](size_t run) {
     std::ranges::copy(lists[run], coefficients.data() + offsets[run]);
     const auto earlier = static_cast<uint32_t>(offsets[run] / element_bytes(records.field()));
-    for (PackedTerm& term : terms_of(run)) term.coefficient += term.coefficient >= PackedTerm::kFirstListed ? earlier : 0;
+    for (PackedTerm& term : terms_of(run))
+      term.coefficient += term.coefficient >= PackedTerm::kFirstListed ? earlier : 0;
   });
   return coefficients;
 }

@@ -92,7 +92,8 @@ std::vector<SparseMatrix> load_matrices(StreamSet members, const Groth16Setup& s
 // Holds the memory that a proof will need, so that points which would take it stay on the host.
 std::vector<Span> reserve_for_a_proof(StreamSet members, size_t variables, size_t size) {
   if (members[0]->is_rehearsed()) return {};
-  // A whole assignment and a hand of it; the scalars of four queries with their indexes; three columns, a spare one and twiddles.
+  // A whole assignment and a hand of it; the scalars of four queries with their indexes; three columns, a spare one and
+  // twiddles.
   const size_t bytes = (variables + (6 * variables + 8 * size) / members.size()) * sizeof(U256);
   std::vector<Span> reserved;
   for (const auto& stream : members) {

@@ -17,7 +17,8 @@ struct DealtPoints {
 
 enum class Infinity : uint8_t { kDropped, kKept };
 
-DealtPoints deal_points(const PointList& list, size_t first_variable, std::span<const Stripes> hands, Infinity infinity) {
+DealtPoints deal_points(const PointList& list, size_t first_variable, std::span<const Stripes> hands,
+                        Infinity infinity) {
   std::vector<uint8_t> is_dropped(list.size());
   if (infinity == Infinity::kDropped) {
     parallel_ranges(is_dropped.size(), 1, [&](size_t begin, size_t end) {
@@ -115,7 +116,8 @@ VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t fi
   placed.options.runs = counts;
   points_ = Query::resident(members, placed, finite.selection, check);
   if (!points_) {
-    points_ = Query::streamed(members, list, deal_points(list, first_variable, hands, Infinity::kKept).selection, check);
+    points_ =
+        Query::streamed(members, list, deal_points(list, first_variable, hands, Infinity::kKept).selection, check);
     return;
   }
   for (size_t member = 0; member < hands.size(); ++member) {

@@ -48,17 +48,21 @@ ShardedVector Quotient::scalars() && {
   const Element one = numbers.from_u64(1);
   auto& [a, b, c] = columns_;
   if (reduction_ == Reduction::kOddValues) map_sharded(field, Pointwise::kMultiply, c, std::array{a, b}, {});
-  for (const ShardedVector& column : columns_) {
+  for (const ShardedVector& column : columns_)
     transform_column(coset_.without_shift(), Direction::kInverse, given_order_, column);
-    transform_column(coset_, Direction::kForward, Order::kBitReversed, column);
-  }
+  for (const ShardedVector* column : {&a, &b})
+    transform_column(coset_, Direction::kForward, Order::kBitReversed, *column);
   if (reduction_ == Reduction::kOddValues) {
+    transform_column(coset_, Direction::kForward, Order::kBitReversed, c);
     map_sharded(field, Pointwise::kMulSubScale, a, columns_, one);
     return std::move(a);
   }
-  const Element vanishing = numbers.difference(numbers.power(coset_.shift, coset_.size()), one);
-  map_sharded(field, Pointwise::kMulSubScale, a, columns_, numbers.inverse(vanishing));
+  // The divisor is constant on the coset, so c need not go there and back.
+  map_sharded(field, Pointwise::kMultiply, a, std::array{a, b}, {});
   transform_column(coset_, Direction::kInverse, Order::kBitReversed, a);
+  map_sharded(field, Pointwise::kSubtract, a, std::array{a, c}, {});
+  const Element vanishing = numbers.difference(numbers.power(coset_.shift, coset_.size()), one);
+  map_sharded(field, Pointwise::kScale, a, std::array{a}, numbers.inverse(vanishing));
   // The last coefficient has no point. It is zero if the constraints hold.
   Span& last = a.shards.back();
   last = last.slice(0, last.size() - element_bytes(field));
