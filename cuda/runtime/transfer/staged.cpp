@@ -10,10 +10,9 @@ namespace {
 constexpr size_t kMaxStagingThreads = 14;
 // Less than this is copied before another thread would have started.
 constexpr size_t kMinPieceBytes = 1 << 20;
-// The receivers of a relay start after the first piece.
-constexpr size_t kMinRelayPieces = 4;
-// Enqueueing a piece takes a dozen driver calls. With smaller ones, one thread would fall far behind eight links.
-constexpr size_t kMinRelayPieceBytes = 4 << 20;
+// The receivers of a relay start after the first piece. Each piece takes a dozen driver calls, so with more of them the
+// host would fall far behind eight links.
+constexpr size_t kMinRelayPieces = 2;
 
 size_t staging_threads() { return std::min(host_threads(), kMaxStagingThreads); }
 
@@ -85,7 +84,7 @@ void stage_out(const Endpoint& sender, Rect rect, size_t item_bytes, const Piece
 void relay(std::span<const Endpoint> receivers, const Endpoint& sender, Rect rect) {
   StagingRing& ring = staging_of(*sender.stream).for_relays;
   const RectPieces pieces(rect, 1,
-                          std::clamp(rect.bytes() / kMinRelayPieces, kMinRelayPieceBytes, Staging::kRelaySlotBytes));
+                          std::clamp(rect.bytes() / kMinRelayPieces, kMinPieceBytes, Staging::kRelaySlotBytes));
   ordered(*sender.stream, {source_of(sender.span, rect)}, Length::kLong, [&] {
     writing_all(receivers, rect, [&] {
       for (size_t i = 0; i < pieces.size(); ++i) {
