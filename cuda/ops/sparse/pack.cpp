@@ -64,7 +64,9 @@ class CoefficientList {
         form_(form),
         one_(in_callers_form(field_.from_u64(1))),
         minus_one_(in_callers_form(field_.difference({}, field_.from_u64(1)))),
-        numbers_(terms, &arena_) {}
+        numbers_(terms, &arena_) {
+    listed_.reserve(terms * bytes_);
+  }
 
   uint32_t number_of(std::string_view coefficient, size_t term) {
     Element given;
@@ -169,8 +171,8 @@ PackedRows cut_long_rows(PackedRows& rows, size_t first_sum) {
 }
 
 // Fills a term for each of those records, and returns the coefficients that they name.
-std::vector<std::byte> pack_records(std::span<PackedTerm> terms, const Records& records,
-                                    std::span<const uint32_t> numbers) {
+std::vector<std::vector<std::byte>> pack_records(std::span<PackedTerm> terms, const Records& records,
+                                                 std::span<const uint32_t> numbers) {
   const size_t runs = ceil_div(terms.size(), kRunTerms);
   const auto terms_of = [&](size_t run) {
     return terms.subspan(run * kRunTerms, std::min(kRunTerms, terms.size() - run * kRunTerms));
@@ -187,14 +189,12 @@ std::vector<std::byte> pack_records(std::span<PackedTerm> terms, const Records& 
 
   std::vector<size_t> offsets{0};
   for (const auto& list : lists) offsets.push_back(offsets.back() + list.size());
-  std::vector<std::byte> coefficients(offsets.back());
   parallel_for(runs, host_threads(), [&](size_t run) {
-    std::ranges::copy(lists[run], coefficients.data() + offsets[run]);
     const auto earlier = static_cast<uint32_t>(offsets[run] / element_bytes(records.field()));
     for (PackedTerm& term : terms_of(run))
       term.coefficient += term.coefficient >= PackedTerm::kFirstListed ? earlier : 0;
   });
-  return coefficients;
+  return lists;
 }
 
 PackedShard pack_shard(const Records& records, const SortedRecords& sorted, Interval places) {

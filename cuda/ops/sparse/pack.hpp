@@ -25,8 +25,8 @@ struct PackedRows {
 struct PackedShard {
   // The last has the shard's own rows.
   std::vector<PackedRows> stages;
-  // In the field's stored form.
-  std::vector<std::byte> coefficients;
+  // In the field's stored form, as lists that belong end to end.
+  std::vector<std::vector<std::byte>> coefficients;
 };
 
 // Checks every index and coefficient, and divides the rows evenly.

@@ -20,15 +20,31 @@ Span kept_copy(Stream& stream, const std::vector<T>& items) {
   return kept;
 }
 
+size_t coefficient_bytes(const PackedShard& shard) {
+  size_t bytes = 0;
+  for (const auto& list : shard.coefficients) bytes += list.size();
+  return bytes;
+}
+
+Span kept_coefficients(Stream& stream, const PackedShard& shard) {
+  if (coefficient_bytes(shard) == 0) return {};
+  Span kept = Span::allocate_kept(stream, coefficient_bytes(shard));
+  for (size_t done = 0; const auto& list : shard.coefficients) {
+    copy(stream, kept.slice(done, list.size()), on_host(list));
+    done += list.size();
+  }
+  return kept;
+}
+
 size_t device_bytes(const PackedShard& shard) {
-  size_t bytes = shard.coefficients.size();
+  size_t bytes = coefficient_bytes(shard);
   for (const PackedRows& rows : shard.stages) bytes += on_host(rows.starts).size() + on_host(rows.terms).size();
   return bytes;
 }
 
 std::vector<ResidentRows> upload_shard(Stream& stream, const PackedShard& shard) {
   return Workspace(stream).reserve(device_bytes(shard), [&] {
-    const Span coefficients = kept_copy(stream, shard.coefficients);
+    const Span coefficients = kept_coefficients(stream, shard);
     std::vector<ResidentRows> stages;
     stages.reserve(shard.stages.size());
     for (const PackedRows& rows : shard.stages)

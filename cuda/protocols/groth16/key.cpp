@@ -57,6 +57,7 @@ std::vector<Stripes> deal_variables(StreamSet members, const Groth16Setup& setup
   const std::vector<size_t> runs = runs_for(placement_of(setup), members, variables);
   const size_t period = std::reduce(runs.begin(), runs.end());
   std::vector<Stripes> hands;
+  hands.reserve(runs.size());
   for (const size_t run : runs) hands.push_back({period, {hands.empty() ? 0 : hands.back().stripe.end(), run}});
   return hands;
 }
@@ -79,13 +80,20 @@ std::vector<HostPoint> checked_constants(GroupId group, const Span& points, size
 std::vector<SparseMatrix> load_matrices(StreamSet members, const Groth16Setup& setup, const SparseShape& shape) {
   const size_t terms = count_elements(setup.terms, kTermBytes, "terms");
   await_host_access(setup.terms, Mode::kRead);
-  for (size_t i = 0; i < terms; ++i) {
-    const auto matrix = load<uint32_t>(setup.terms.address() + i * kTermBytes);
-    if (matrix > 2) fail(Status::kInvalidArgument, "term ", i, " is of matrix ", matrix, ", but the last is 2");
-  }
+  parallel_ranges(terms, 1, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const auto matrix = load<uint32_t>(setup.terms.address() + i * kTermBytes);
+      if (matrix > 2) fail(Status::kInvalidArgument, "term ", i, " is of matrix ", matrix, ", but the last is 2");
+    }
+  });
+  std::vector<std::unique_ptr<SparseMatrix>> loaded(terms != 0 ? Quotient::given_columns(setup.reduction) : 0);
+  enqueue_each(loaded.size(), setup.terms.size(), [&](size_t matrix) {
+    loaded[matrix] = std::make_unique<SparseMatrix>(
+        members, shape, Terms{setup.terms, setup.coefficient_form, static_cast<uint32_t>(matrix)});
+  });
   std::vector<SparseMatrix> matrices;
-  for (uint32_t matrix = 0; terms != 0 && matrix < Quotient::given_columns(setup.reduction); ++matrix)
-    matrices.emplace_back(members, shape, Terms{setup.terms, setup.coefficient_form, matrix});
+  matrices.reserve(loaded.size());
+  for (const auto& matrix : loaded) matrices.push_back(std::move(*matrix));
   return matrices;
 }
 
@@ -113,8 +121,8 @@ std::unique_ptr<Query> load_quotient_query(StreamSet members, const Groth16Setup
     list.options.placement = has_values ? Placement::kConsecutive : Placement::kCyclic;
   std::vector<size_t> selection(list.size());
   for (size_t i = 0; i < selection.size(); ++i) selection[i] = has_values ? reverse_bits(i, log_size) : i;
-  std::optional<Query> query = Query::resident(members, list, selection, setup.check);
-  return std::make_unique<Query>(query ? std::move(*query) : Query::streamed(members, list, selection, setup.check));
+  std::unique_ptr<Query> query = Query::resident(members, list, selection, setup.check);
+  return query ? std::move(query) : Query::streamed(members, list, selection, setup.check);
 }
 
 }  // namespace

@@ -54,8 +54,8 @@ bool PointList::is_infinity(size_t index) const {
   return std::all_of(record, record + point_bytes(group), [](std::byte part) { return part == std::byte{0}; });
 }
 
-std::optional<Query> Query::resident(StreamSet members, const PointList& list, std::span<const size_t> selection,
-                                     PointCheck check) {
+std::unique_ptr<Query> Query::resident(StreamSet members, const PointList& list, std::span<const size_t> selection,
+                                       PointCheck check) {
   Query query(list.group, selection.size());
   BasesOptions options = list.options;
   options.selection = selection;
@@ -63,13 +63,14 @@ std::optional<Query> Query::resident(StreamSet members, const PointList& list, s
     query.bases_ = std::make_unique<Bases>(members, list.group, list.records, options);
   } catch (const Error& error) {
     if (error.status() != Status::kOutOfMemory) throw;
-    return std::nullopt;
+    return nullptr;
   }
   if (check == PointCheck::kFull) report(query.bases_->first_fault(), list, selection);
-  return query;
+  return std::make_unique<Query>(std::move(query));
 }
 
-Query Query::streamed(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check) {
+std::unique_ptr<Query> Query::streamed(StreamSet members, const PointList& list, std::span<const size_t> selection,
+                                       PointCheck check) {
   Query query(list.group, selection.size());
   const size_t bytes = point_bytes(list.group);
   query.on_host_.resize(selection.size() * bytes);
@@ -80,7 +81,7 @@ Query Query::streamed(StreamSet members, const PointList& list, std::span<const 
     }
   });
   if (check == PointCheck::kFull) report(query.first_fault_on_host(*members[0]), list, selection);
-  return query;
+  return std::make_unique<Query>(std::move(query));
 }
 
 PendingMsm Query::start(StreamSet lane, const ShardedVector& scalars) const {
@@ -110,8 +111,8 @@ VariableQuery::VariableQuery(StreamSet members, const PointList& list, size_t fi
                              std::span<const Stripes> hands, PointCheck check) {
   for (const Stripes& hand : hands) skipped_.push_back(hand.count_before(first_variable));
   const DealtPoints finite = deal_points(list, first_variable, hands, Infinity::kDropped);
-  std::vector<size_t> counts;
-  for (const auto& picks : finite.picks) counts.push_back(picks.size());
+  std::vector<size_t> counts(hands.size());
+  std::ranges::transform(finite.picks, counts.begin(), std::ranges::size);
   PointList placed = list;
   placed.options.runs = counts;
   points_ = Query::resident(members, placed, finite.selection, check);

@@ -24,11 +24,12 @@ struct PointList {
 // Some points of a list, in the order of their scalars. A selection has the index in the list of each.
 class Query {
  public:
-  // Gives none if the devices lack room.
-  static std::optional<Query> resident(StreamSet members, const PointList& list, std::span<const size_t> selection,
-                                       PointCheck check);
+  // Gives null if the devices lack room.
+  static std::unique_ptr<Query> resident(StreamSet members, const PointList& list, std::span<const size_t> selection,
+                                         PointCheck check);
   // Its points stay on the host, and cross the links in each proof.
-  static Query streamed(StreamSet members, const PointList& list, std::span<const size_t> selection, PointCheck check);
+  static std::unique_ptr<Query> streamed(StreamSet members, const PointList& list, std::span<const size_t> selection,
+                                         PointCheck check);
 
   bool is_resident() const { return bases_ != nullptr; }
 
@@ -63,7 +64,7 @@ class VariableQuery {
   ShardedVector pick_scalars(StreamSet lane, Shards hands) const;
 
  private:
-  std::optional<Query> points_;
+  std::unique_ptr<Query> points_;
   // For each member, how many of its variables come before the list's.
   std::vector<size_t> skipped_;
   // For each member, where in the rest of its hand the resident points' scalars are. They are thread-safe.
