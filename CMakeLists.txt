@@ -48,6 +48,7 @@ if(ZKSTREAMS_SANITIZE)
   add_link_options(-fsanitize=${ZKSTREAMS_SANITIZE})
 endif()
 
+include(cmake/unity.cmake)
 include(cmake/catalog.cmake)
 include(cmake/operations.cmake)
 
@@ -70,6 +71,7 @@ target_link_libraries(zks_host PRIVATE zks_options)
 # Parsing these takes longer than compiling most sources does.
 target_precompile_headers(zks_host PRIVATE <algorithm> <array> <atomic> <condition_variable> <deque> <functional> <list>
   <map> <memory> <mutex> <optional> <span> <sstream> <string> <thread> <unordered_map> <vector>)
+compile_by_folder(zks_host ${untyped_sources})
 set(objects $<TARGET_OBJECTS:zks_host>)
 set(system_libraries Threads::Threads)
 

@@ -17,6 +17,7 @@ target_link_libraries(zks_tests PRIVATE zks_options GTest::gtest_main ${ZKSTREAM
 if(ZKSTREAMS_CUDA)
   target_link_options(zks_tests PRIVATE LINKER:--wrap=cudaStreamGetDevice)
 endif()
+compile_by_folder(zks_tests ${test_sources})
 # The tests' own code is not worth optimising; the library's is.
 target_compile_options(zks_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_precompile_headers(zks_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/rig.hpp>)

@@ -8,7 +8,6 @@ namespace {
 ZKS_LOCAL_SUITE(MsmSteps);
 
 constexpr size_t kLength = 3700;
-constexpr size_t kScalar = sizeof(U256);
 
 MsmPlan forced_plan(GroupId group, const Stream& stream, uint32_t tile = kLargeSortTile) {
   MsmPlan plan = plan_msm({scalar_bits(group), point_bytes(group), kLength, 1}, {Backend::kCpu, 1}, SIZE_MAX);
@@ -46,8 +45,8 @@ TEST_P(MsmSteps, BatchedAffineAdditionsTakeSpecialPointsOverStaleScratch) {
       point = part(choices, random() % std::size(logs) * point_bytes(group), point_bytes(group));
     const Data points = joined(drawn);
     // Short scalars keep this quick, and still make long buckets.
-    Data scalars(kLength * kScalar);
-    for (size_t i = 0; i < kLength; ++i) store(&scalars[i * kScalar], static_cast<uint32_t>(random()));
+    Data scalars(kLength * sizeof(U256));
+    for (size_t i = 0; i < kLength; ++i) store(&scalars[i * sizeof(U256)], static_cast<uint32_t>(random()));
     const Data expected = reference_msm(group, points, scalars);
 
     const Span scratch = Span::allocate(stream(), forced_plan(group, stream()).scratch.end);
