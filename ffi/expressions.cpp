@@ -66,11 +66,13 @@ Matrices matrices_of(zks_poly_columns columns, zks_field field, const char* name
   return matrices;
 }
 
-std::optional<Domain> domain_of(const zks_ntt_plan* pointer) {
+std::optional<Domain> domain_of(const zks_ntt_plan* pointer, zks_order order) {
   if (pointer == nullptr) return std::nullopt;
   const zks_ntt_plan plan = read_struct(pointer, "request->domain");
   const Domain domain{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)};
   domain.check();
+  if (plan.evaluation_order != order)
+    fail(Status::kInvalidArgument, "the order of the rows is not the evaluation order of the domain's plan");
   return domain;
 }
 
@@ -104,7 +106,7 @@ zks_status zks_expression_evaluate(zks_expression expression, const zks_expressi
     evaluate(*ExpressionHandles::get(expression, "expression"), matrices_of(given.outputs, "outputs"),
              {.matrices = inputs,
               .challenges = span_of(given.challenges, "challenges"),
-              .domain = domain_of(given.domain),
+              .domain = domain_of(given.domain, given.order),
               .order = choice<Order::kBitReversed>(given.order, "request->order"),
               .rotation_step = given.rotation_step});
   });

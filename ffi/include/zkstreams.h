@@ -990,7 +990,8 @@ typedef struct zks_expression_request {
   /* In any memory, and sharded in any way: what a device lacks is copied there. */
   zks_typed_columns inputs;
   zks_span challenges;
-  /* The plan whose field, size, root and shift give the rows' points. It may be null if no node reads them. */
+  /* The plan whose field, size, root and shift give the rows' points. Its evaluation order must be `order`. It may
+   * be null if no node reads them. */
   const zks_ntt_plan* domain;
   /* The rows in a step of rotation, such as the blowup on an extended domain. At least one. */
   size_t rotation_step;

@@ -185,6 +185,24 @@ TEST_P(Expressions, ThousandsOfSeparateColumnsFromHostAndDevice) {
   EXPECT_TRUE(same(download_columns(output)[0], reference_evaluation(expression.graph(), {4, all.columns})[0]));
 }
 
+TEST_P(Expressions, AGraphOfAHundredThousandNodes) {
+  constexpr uint32_t kColumns = 3000;
+  const HostMatrix input = HostMatrix::random(kBabyBear, 1, 4, {kColumns});
+  GraphBuilder builder{kBabyBear};
+  uint32_t total = builder.column(0);
+  for (uint32_t i = 0; i < 12500; ++i) {
+    const auto product = [&](int32_t rotation) {
+      return builder.add(NodeKind::kMultiply, builder.column(i % kColumns, rotation), builder.column(i / kColumns));
+    };
+    total = builder.add(NodeKind::kMultiply, builder.add(NodeKind::kSubtract, total, product(1)), product(2));
+  }
+  const Expression expression(builder.graph({total}));
+  const Matrix resident = input.upload_to(streams(1));
+  const Matrix output = allocate_matrix(streams(1), kBabyBear, 4);
+  evaluate(expression, {&output, 1}, {{&resident, 1}});
+  EXPECT_TRUE(same(download_columns(output)[0], reference_evaluation(expression.graph(), {4, input.columns})[0]));
+}
+
 TEST_P(Expressions, BaseValuesGoToColumnsOfEitherField) {
   const CudaStreams set = streams(2);
   for (const FieldId field : kAllFields) {

@@ -139,6 +139,28 @@ TEST_P(Multilinear, ThreadsSumTileAfterTile) {
   check_round(std::vector<CudaStreams>{streams(1)}, kGoldilocks, 1, on_gpu() ? 1 << 20 : 1 << 14, kEnds[0]);
 }
 
+// The strict driver runs nothing until the host waits. There are more rounds than staging slots.
+TEST(StrictMultilinear, RoundsWithChallengesOnTheHostDoNotWait) {
+  Strict strict;
+  const CudaStreams set = strict.tested_streams({0, 1});
+  const Expression expression(random_graph(kBabyBear, 1, {25, 6, 2, 2}));
+  const Data challenges = random_elements(kBabyBear, 1, 2);
+  const Matrix table = HostMatrix::random(kBabyBear, 1, 4, {6}).upload_to(set);
+  const Matrix bound = allocate_matrix(set, kBabyBear, 2, {6});
+  const std::vector<Span> eq = even_shards(set, 4, 4);
+  const Span sums = Span::allocate(*set[0], 2 * 3 * 4);
+  const auto round = [&] {
+    write_eq_table(kBabyBear, eq, host(challenges), kEnds[0]);
+    sumcheck_round(expression, sums, {&table, 1}, host(challenges), kEnds[0]);
+    bind_one(bound, table, host(challenges).slice(0, 4), kEnds[0]);
+  };
+  round();
+  const size_t first = strict.driver().graph().size();
+  for (int i = 0; i < 30; ++i) round();
+  EXPECT_TRUE(std::ranges::all_of(std::span(strict.driver().graph()).subspan(first),
+                                  [](const auto& node) { return node.awaited_at == SIZE_MAX; }));
+}
+
 TEST_P(Multilinear, RefusesWhatIsNoTable) {
   const CudaStreams set = streams(2);
   const auto table = [&](size_t rows, Matrix::Layout layout = {}) {

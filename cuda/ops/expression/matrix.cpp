@@ -1,5 +1,6 @@
 #include "ops/expression/matrix.hpp"
 
+#include "launch/constants.hpp"
 #include "ops/expression/row_view.hpp"
 #include "ops/numbers/field_table.hpp"
 
@@ -60,8 +61,13 @@ void Matrix::copy_to(Stream& stream, const Span& to, Interval columns, Interval 
     const Strides stored = strides(part.stored_rows, width());
     const Rect rect = major() == Major::kRow ? Rect{packed.row, count, packed.row, stored.row}
                                              : Rect{count * element_bytes_, columns.size, packed.column, stored.column};
-    copy(stream, to.from(done * packed.row),
-         part.span.from((row - part.rows.begin) * stored.row + columns.begin * stored.column), rect);
+    const Span target = to.from(done * packed.row);
+    const Span source = part.span.from((row - part.rows.begin) * stored.row + columns.begin * stored.column);
+    if (rect.simplified().rows == 1) {
+      copy_constants(stream, target.slice(0, rect.bytes()), source.slice(0, rect.bytes()));
+    } else {
+      copy(stream, target, source, rect);
+    }
     done += count;
   }
 }

@@ -1,5 +1,6 @@
 #include "ops/expression/pass.hpp"
 
+#include "launch/constants.hpp"
 #include "distribute/split.hpp"
 #include "ops/expression/points.hpp"
 #include "ops/expression/table.hpp"
@@ -136,7 +137,7 @@ class PassShare final : public Share {
     views[kLowPowersView] = memory_.points.low;
     views[kHighPowersView] = memory_.points.high;
     for (const Located& one : located) views.push_back(one.view);
-    copy(stream(), memory_.views, Span::pageable(views.data(), memory_.views.size()));
+    copy_constants(stream(), memory_.views, Span::pageable(views.data(), memory_.views.size()));
   }
 
   void run_prologue(const Span& challenges) const {

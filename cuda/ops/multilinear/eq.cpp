@@ -1,4 +1,5 @@
 #include "ops/multilinear/multilinear.hpp"
+#include "launch/constants.hpp"
 #include "ops/multilinear/table.hpp"
 #include "runtime/memory/workspace.hpp"
 
@@ -32,7 +33,7 @@ void write_eq_table(FieldId field, Shards table, const Span& point, FirstVariabl
     Stream& stream = *workers[i].stream;
     const Span factors = scratch[i].slice(0, factor_bytes);
     const Span local_point = scratch[i].from(factor_bytes);
-    copy(stream, local_point, point);
+    copy_constants(stream, local_point, point);
     kernels.eq_factors(stream, factors, local_point, low_bits, first == FirstVariable::kHighestBit);
     kernels.eq_products(stream, output.parts()[i].span, factors, low_bits, workers[i].rows.begin);
   }

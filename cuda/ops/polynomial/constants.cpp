@@ -1,9 +1,7 @@
 #include "ops/polynomial/constants.hpp"
 
-#include "launch/op.hpp"
+#include "launch/constants.hpp"
 #include "ops/numbers/field_table.hpp"
-#include "ops/polynomial/constant_kernels.hpp"
-#include "runtime/transfer/transfer.hpp"
 
 namespace zks::poly {
 
@@ -41,16 +39,7 @@ std::vector<std::byte> packed(FieldId field, std::span<const Element> elements) 
 
 Span copy_of(Stream& stream, const Span& source) {
   Span scratch = Span::allocate(stream, source.size());
-  StoreWords kernel{};
-  if (!source.is_pageable() || source.size() > sizeof(kernel.words)) {
-    copy(stream, scratch, source);
-    return scratch;
-  }
-  // A copy would take a staging slot, and a host that runs ahead of its devices would soon wait for one.
-  Op op(stream, Length::kShort);
-  kernel.out = op.write<uint32_t>(scratch);
-  std::memcpy(kernel.words, source.address(), source.size());
-  op.for_each(source.size() / sizeof(uint32_t), kernel);
+  copy_constants(stream, scratch, source);
   return scratch;
 }
 

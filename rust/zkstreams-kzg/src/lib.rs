@@ -24,7 +24,7 @@ pub use bytes::{Blob, Bytes32, Bytes48, Cell, KzgCommitment, KzgProof};
 pub use error::{Error, Result};
 pub use settings::KzgSettings;
 pub use setup::TrustedSetup;
-pub use zkstreams::CudaStreams;
+pub use zkstreams::{self, CudaStreams};
 
 /// The size of a scalar, as a big-endian integer.
 pub const BYTES_PER_FIELD_ELEMENT: usize = 32;

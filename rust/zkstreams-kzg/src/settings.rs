@@ -90,15 +90,7 @@ impl KzgSettings {
     }
 
     /// Commits to the polynomial with these coefficients, lowest first, by the Lagrange points.
-    ///
-    /// # Errors
-    /// `MismatchLength` if they are more than 4,096.
-    pub fn commit_to_coefficients(&self, coefficients: &[Fr]) -> Result<G1Affine> {
-        if coefficients.len() > FIELD_ELEMENTS_PER_BLOB {
-            let message =
-                format!("there are {} coefficients, but at most {FIELD_ELEMENTS_PER_BLOB} fit", coefficients.len());
-            return Err(Error::MismatchLength(message));
-        }
+    fn commit_to_coefficients(&self, coefficients: &[Fr]) -> Result<G1Affine> {
         let mut values = coefficients.to_vec();
         values.resize(FIELD_ELEMENTS_PER_BLOB, Fr::default());
         Ntt::for_len(values.len())?.with_evaluation_order(Order::BitReversed).forward(&self.streams, &mut values)?;

@@ -30,6 +30,16 @@ pub fn transform_points(case: &Case) -> Result<Measurement> {
     Measurement::of(&streams[0], || plan.forward_points(&streams, &mut points).and_then(|()| streams.synchronize()))
 }
 
+/// From the text of a setup to the tables for commitments and for cells. Loading checks the points against each other.
+pub fn load() -> Result<Measurement> {
+    let (streams, setup) = (CudaStreams::on([0])?, Ceremony::new(1).text());
+    Measurement::of(&streams[0], || {
+        let kzg = KzgSettings::parse_kzg_trusted_setup(streams.try_clone()?, &setup).expect("a setup");
+        kzg.prepare_cell_proofs().expect("the tables");
+        streams.synchronize()
+    })
+}
+
 /// Every cell and proof is compared with c-kzg's.
 pub fn cells(count: u64) -> Result<Measurement> {
     let setup = Ceremony::new(1).text();

@@ -81,9 +81,11 @@ fn measure(name: &'static str) -> Result<Measurement> {
     for_each_transform_field!(field_cases);
     match parts[..] {
         ["point-ntt", "bls12-381", ..] => kzg::transform_points(&case()),
+        ["kzg", "load"] => kzg::load(),
         ["kzg", "cells", blobs] => kzg::cells(blobs.parse().expect("a count")),
         ["vec", "bn254", "mul", ..] => runtime::multiply(case().log_len, case().variant),
-        ["expression", "bn254", ..] => expression::run(&case()),
+        ["expression", "bn254", ..] => expression::gates(&case()),
+        ["expression", "koalabear", ..] => expression::wide(&case()),
         ["scan", "bn254", ..] => polynomial::scan::<bn254::Fr>(&case()),
         ["scan", "koalabear-ext4", ..] => polynomial::scan::<KoalaBearExt4>(&case()),
         ["evaluate", "bn254", ..] => polynomial::evaluate_columns::<bn254::Fr, bn254::Fr>(&case()),

@@ -3,7 +3,7 @@
 
 use ark_bls12_381::{Bls12_381, g1, g2};
 use ark_ec::pairing::Pairing;
-use zkstreams::Field;
+use zkstreams::{Field, Ntt, msm};
 use zkstreams::bls12_381::Fr;
 use zkstreams_ark::ark_point;
 use zkstreams_kzg::{FIELD_ELEMENTS_PER_BLOB, KzgSettings};
@@ -15,7 +15,10 @@ use crate::Outcome;
 pub fn check_order(kzg: &KzgSettings) -> Outcome<()> {
     let [one, secret, ..] = *kzg.trusted_setup().g2_monomial() else { return Ok(()) };
     let paired = |coefficients: &[Fr], factor| -> Outcome<_> {
-        let commitment = ark_point::<g1::Config>(kzg.commit_to_coefficients(coefficients)?);
+        let mut values = coefficients.to_vec();
+        values.resize(FIELD_ELEMENTS_PER_BLOB, Fr::default());
+        Ntt::for_len(values.len())?.forward(kzg.streams(), &mut values)?;
+        let commitment = ark_point::<g1::Config>(msm(kzg.streams(), kzg.trusted_setup().g1_lagrange(), &values)?);
         Ok(Bls12_381::pairing(commitment, ark_point::<g2::Config>(factor)))
     };
     let x_times_p: Vec<_> = (0..FIELD_ELEMENTS_PER_BLOB as u64).map(Fr::from_u64).collect();

@@ -7,12 +7,13 @@ mod tests;
 
 use std::collections::HashSet;
 use std::error::Error;
-use std::fs;
+use std::ffi::OsString;
+use std::{env, fs};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use files::Format;
 use zkstreams_kzg::{Blob, CudaStreams, KzgCommitment, KzgSettings, TrustedSetup};
 
@@ -119,8 +120,22 @@ fn run(arguments: &Arguments, out: &mut impl Write, progress: &mut impl Write) -
     Ok(())
 }
 
+/// A word that starts with a dash is an option, unless it is no known one and names a file.
+fn parse_arguments(words: &[OsString]) -> Result<Arguments, clap::Error> {
+    Arguments::try_parse_from(words).or_else(|error| {
+        if !words.iter().any(|word| word.as_encoded_bytes().starts_with(b"-") && Path::new(word).exists()) {
+            return Err(error);
+        }
+        let command = Arguments::command().mut_args(|argument| {
+            let takes_values = argument.get_action().takes_values();
+            argument.allow_hyphen_values(takes_values)
+        });
+        Arguments::from_arg_matches(&command.try_get_matches_from(words)?)
+    })
+}
+
 fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match parse_arguments(&env::args_os().collect::<Vec<_>>()) {
         Ok(arguments) => arguments,
         // Like every other failure, wrong arguments give the status 1, where clap would give 2.
         Err(error) if error.use_stderr() => {

@@ -79,6 +79,6 @@ pub fn halo2_points<C: CurveAffine, G: Group<Scalar: Arithmetic>>(values: &[Affi
 }
 
 /// One point, such as the result of an MSM.
-pub fn halo2_point<C: CurveAffine, G: Group<Scalar: Arithmetic>>(point: Affine<G>) -> Result<C> {
+pub fn halo2_affine<C: CurveAffine, G: Group<Scalar: Arithmetic>>(point: Affine<G>) -> Result<C> {
     Ok(halo2_points(&[point])?[0])
 }

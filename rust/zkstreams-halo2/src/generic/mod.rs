@@ -23,7 +23,7 @@ pub fn msm_best<C: CurveAffine>(
         ($group:ty) => {
             if let Ok(layout) = casts::point_layout::<C, $group>() {
                 let scalars = native_elements::<<$group as Group>::Scalar, _>(coefficients)?;
-                return Ok(halo2_point::<C, _>(zkstreams::msm(streams, layout.ours(bases), scalars)?)?.to_curve());
+                return Ok(halo2_affine::<C, _>(zkstreams::msm(streams, layout.ours(bases), scalars)?)?.to_curve());
             }
         };
     }
@@ -118,6 +118,6 @@ trait AnyBases<C: CurveAffine>: Debug + Send + Sync {
 impl<C: CurveAffine, G: Group<Scalar: Arithmetic>> AnyBases<C> for Bases<G> {
     fn start(&self, streams: &CudaStreams, column: &[C::Scalar]) -> Result<Pending<C::Curve>> {
         let sum = self.slice(..column.len()).start_msm(streams, native_elements::<G::Scalar, _>(column)?)?;
-        Ok(Box::new(|| Ok(halo2_point::<C, G>(sum.wait()?)?.to_curve())))
+        Ok(Box::new(|| Ok(halo2_affine::<C, G>(sum.wait()?)?.to_curve())))
     }
 }

@@ -90,7 +90,9 @@ impl<F: Field> Expression<F> {
             challenges: inputs.challenges,
             domain: inputs.domain.as_ref().map_or(ptr::null(), ptr::from_ref),
             rotation_step: inputs.rotation_step,
-            order: inputs.order,
+            order: (inputs.order.map(crate::Order::raw))
+                .or(inputs.domain.map(|plan| plan.evaluation_order))
+                .unwrap_or(sys::ZKS_ORDER_NATURAL),
             ..Default::default()
         };
         // SAFETY: `outputs` borrows its columns exclusively and `inputs` shares the rest; the library checks all lengths.

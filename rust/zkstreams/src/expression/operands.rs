@@ -53,7 +53,7 @@ pub struct Inputs<'a, F> {
     pub(crate) matrices: TypedMatrices,
     pub(crate) challenges: sys::zks_span,
     pub(super) domain: Option<sys::zks_ntt_plan>,
-    pub(super) order: sys::zks_order,
+    pub(super) order: Option<Order>,
     pub(super) rotation_step: usize,
     borrows: PhantomData<&'a [F]>,
 }
@@ -71,7 +71,7 @@ impl<'a, F: Field> Inputs<'a, F> {
             matrices: TypedMatrices::default(),
             challenges: sys::zks_span::default(),
             domain: None,
-            order: Order::Natural.raw(),
+            order: None,
             rotation_step: 1,
             borrows: PhantomData,
         }
@@ -107,13 +107,13 @@ impl<'a, F: Field> Inputs<'a, F> {
     where
         F: Contains<D>,
     {
-        (self.domain, self.order) = (Some(domain.plan), domain.plan.evaluation_order);
+        self.domain = Some(domain.plan);
         self
     }
 
-    /// Sets the order of the rows of all inputs and outputs.
+    /// Sets the order of the rows of all inputs and outputs. A domain in the other order is then an error.
     pub fn order(mut self, order: Order) -> Self {
-        self.order = order.raw();
+        self.order = Some(order);
         self
     }
 

@@ -4,7 +4,7 @@ use std::ptr;
 
 use zkstreams_sys as sys;
 
-use super::{Columns, ColumnsMut, Contains};
+use crate::{Columns, ColumnsMut, Contains};
 use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Ntt, Result, Source};

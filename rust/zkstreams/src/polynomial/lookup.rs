@@ -2,7 +2,7 @@
 
 use zkstreams_sys as sys;
 
-use super::Columns;
+use crate::Columns;
 use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Resident, ResidentMut, Result};

@@ -31,5 +31,3 @@ pub use divide::{divide_by_linear, divide_by_linear_into, divide_by_vanishing, d
 pub use lookup::{count, sort, sort_into};
 pub use open::{Weights, add_combination, combine, evaluate, evaluate_from_coset};
 pub use scan::Scan;
-
-pub use crate::columns::{Columns, ColumnsMut, Contains, Matrix};

@@ -5,7 +5,7 @@ use std::ptr;
 
 use zkstreams_sys as sys;
 
-use super::{Columns, Contains};
+use crate::{Columns, Contains};
 use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Ntt, ResidentMut, Result, Source};

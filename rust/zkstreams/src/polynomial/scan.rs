@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use zkstreams_sys as sys;
 
-use super::{Columns, ColumnsMut};
+use crate::{Columns, ColumnsMut};
 use crate::columns::raw::RawColumns;
 use crate::error::check;
 use crate::{Destination, Field, Result, Source};

@@ -5,8 +5,8 @@ use testkit::{
     Mirrored, Reference, assert_same, bit_reversed, evaluate, native, on_every_backend, one_native, random, streams,
 };
 use zkstreams::Distribution::{Consecutive, Cyclic};
-use zkstreams::polynomial::{self, Contains, Matrix, Scan, Weights};
-use zkstreams::{
+use zkstreams::polynomial::{self, Scan, Weights};
+use zkstreams::{Contains, Matrix, 
     Backend, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Major, Ntt, Order, Sharded, Split, bn254::Fr,
 };
 
