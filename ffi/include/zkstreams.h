@@ -1367,13 +1367,15 @@ typedef struct zks_groth16_setup {
   zks_point_records b_in_g2;
   /* A point for each of the last variables, which are the private ones. */
   zks_point_records witness;
+  /* In natural order. */
   zks_point_records quotient;
   /* Empty, or as in zks_sparse_setup, with a uint32_t before each record: 0 in A, 1 in B and 2 in C. No rows are added,
    * so A must have those that keep the public inputs independent. */
   zks_span terms;
   zks_coefficient_form coefficient_form;
   zks_groth16_trust trust;
-  /* As in zks_bases_options, for each list. ZKS_PLACEMENT_AUTO uses one stream for each 2^16 variables. */
+  /* As in zks_bases_options, for each list. Without tables, a list that does not fit streams from the host.
+   * ZKS_PLACEMENT_AUTO uses one stream for each 2^16 variables. */
   size_t table_bytes;
   zks_placement placement;
   uint32_t reserved;

@@ -155,10 +155,11 @@ TEST(StrictMultilinear, RoundsWithChallengesOnTheHostDoNotWait) {
     bind_one(bound, table, host(challenges).slice(0, 4), kEnds[0]);
   };
   round();
-  const size_t first = strict.driver().graph().size();
+  const auto& graph = strict.driver().graph();
+  const ptrdiff_t first = std::ssize(graph);
   for (int i = 0; i < 30; ++i) round();
-  EXPECT_TRUE(std::ranges::all_of(std::span(strict.driver().graph()).subspan(first),
-                                  [](const auto& node) { return node.awaited_at == SIZE_MAX; }));
+  EXPECT_TRUE(
+      std::all_of(graph.begin() + first, graph.end(), [](const auto& node) { return node.awaited_at == SIZE_MAX; }));
 }
 
 TEST_P(Multilinear, RefusesWhatIsNoTable) {

@@ -1,7 +1,7 @@
 #include "ops/expression/pass.hpp"
 
-#include "launch/constants.hpp"
 #include "distribute/split.hpp"
+#include "launch/constants.hpp"
 #include "ops/expression/points.hpp"
 #include "ops/expression/table.hpp"
 #include "runtime/memory/tables.hpp"

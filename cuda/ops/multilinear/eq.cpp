@@ -1,5 +1,5 @@
-#include "ops/multilinear/multilinear.hpp"
 #include "launch/constants.hpp"
+#include "ops/multilinear/multilinear.hpp"
 #include "ops/multilinear/table.hpp"
 #include "runtime/memory/workspace.hpp"
 

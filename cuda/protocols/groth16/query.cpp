@@ -62,7 +62,8 @@ std::unique_ptr<Query> Query::resident(StreamSet members, const PointList& list,
   try {
     query.bases_ = std::make_unique<Bases>(members, list.group, list.records, options);
   } catch (const Error& error) {
-    if (error.status() != Status::kOutOfMemory) throw;
+    // Tables are asked for to gain a little, and must not cost another list its place.
+    if (error.status() != Status::kOutOfMemory || options.table_bytes != 0) throw;
     return nullptr;
   }
   if (check == PointCheck::kFull) report(query.bases_->first_fault(), list, selection);

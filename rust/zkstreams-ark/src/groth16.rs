@@ -1,13 +1,12 @@
 //! A Groth16 prover for ark-groth16's keys. With the same randomness it gives the same proof.
 
-use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
+use std::{fmt, panic, thread};
 
 use ark_ec::short_weierstrass::Affine;
 use ark_ff::{AdditiveGroup, Field, UniformRand};
 use ark_groth16::{Groth16, Proof, ProvingKey, VerifyingKey, prepare_verifying_key};
 use ark_std::rand::Rng;
-use rayon::prelude::*;
 use zkstreams::groth16::{self as native, KeyOptions, Matrices, Points, Roots, Setup, Solved, Term, Trust};
 use zkstreams::{BasesOptions, Error, ErrorKind, Result, StreamSet};
 
@@ -252,8 +251,12 @@ impl<E: ArkPairing> Prover<E> {
                 Reduction::Arkworks => native::Reduction::Coefficients,
                 Reduction::Circom => native::Reduction::OddValues,
             },
-            constants_in_g1: [key.vk.alpha_g1, key.beta_g1, key.delta_g1].map(native_point),
-            constants_in_g2: [key.vk.beta_g2, key.vk.delta_g2].map(native_point),
+            roots: Roots::OfGenerator,
+            alpha: native_point(key.vk.alpha_g1),
+            beta_in_g1: native_point(key.beta_g1),
+            beta_in_g2: native_point(key.vk.beta_g2),
+            delta_in_g1: native_point(key.delta_g1),
+            delta_in_g2: native_point(key.vk.delta_g2),
             a: list_of(&key.a_query),
             b_in_g1: list_of(&key.b_g1_query),
             b_in_g2: list_of(&key.b_g2_query),
@@ -280,7 +283,7 @@ impl<E: ArkPairing> Prover<E> {
         Blinding { r, s }: Blinding<E::ScalarField>,
     ) -> Result<Proof<E>> {
         let blinding = native::Blinding { r: native_element(r), s: native_element(s) };
-        let proof = self.key.prove(native_elements(assignment), solved, roots, blinding)?;
+        let proof = self.key.prove_under(roots, native_elements(assignment), solved, blinding)?;
         Ok(Proof { a: ark_point(proof.a), b: ark_point(proof.b), c: ark_point(proof.c) })
     }
 
@@ -322,13 +325,35 @@ fn generator_is_smallest_non_residue<F: ArkField>() -> bool {
 }
 
 /// The matrix times the assignment, or a row and the variable in it that does not exist.
+///
+/// It takes as many threads as rayon would, but plain ones. A thread of rayon's that waited here could take up another
+/// proof on this key, and that one might wait for this one's memory.
 fn evaluate_rows<F: Field>(matrix: &Matrix<F>, assignment: &[F], values: &mut [F]) -> Result<(), (usize, usize)> {
-    values.par_iter_mut().zip(matrix).enumerate().try_for_each(|(row, (value, terms))| {
-        *value = <F as AdditiveGroup>::ZERO;
-        for &(coefficient, variable) in terms {
-            *value += coefficient * assignment.get(variable).ok_or((row, variable))?;
-        }
-        Ok(())
+    const ROWS_PER_TASK: usize = 1 << 12;
+    let tasks = Mutex::new(
+        (0..).step_by(ROWS_PER_TASK).zip(matrix.chunks(ROWS_PER_TASK).zip(values.chunks_mut(ROWS_PER_TASK))),
+    );
+    let work = || {
+        std::iter::from_fn(|| tasks.lock().ok()?.next()).try_for_each(|(first, (rows, values))| {
+            (first..).zip(rows.iter().zip(values)).try_for_each(|(row, (terms, value))| {
+                *value = <F as AdditiveGroup>::ZERO;
+                for &(coefficient, variable) in terms {
+                    *value += coefficient * assignment.get(variable).ok_or((row, variable))?;
+                }
+                Ok(())
+            })
+        })
+    };
+    thread::scope(|scope| {
+        // If the system has no more threads to give, fewer do the work.
+        let helpers = (1..rayon::current_num_threads().min(matrix.len() / ROWS_PER_TASK))
+            .map_while(|_| thread::Builder::new().spawn_scoped(scope, work).ok());
+        let helpers: Vec<_> = helpers.collect();
+        let own = work();
+        helpers
+            .into_iter()
+            .try_for_each(|helper| helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+            .and(own)
     })
 }
 

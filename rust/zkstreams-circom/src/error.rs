@@ -40,7 +40,9 @@ pub enum Error {
         variables: usize,
     },
     /// The proof does not verify. A key lacks the matrix C, so it cannot tell which constraint is broken.
-    #[error("it does not satisfy the key's constraints; `snarkjs wtns check` names the one that fails")]
+    #[error(
+        "it does not satisfy the key's constraints; if `snarkjs wtns check` passes it, the key is damaged or for another circuit"
+    )]
     Unsatisfied,
     /// The system gave no random numbers for the blinding.
     #[error("the system has no randomness: {0}")]

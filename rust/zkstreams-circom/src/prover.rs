@@ -83,19 +83,25 @@ struct Key<E: ArkPairing> {
 
 impl<E: ArkPairing> Key<E> {
     fn load(streams: &StreamSet, key: &Zkey<'_>, options: KeyOptions) -> Result<Self> {
-        let in_g1 = checked_points::<G1<E>>(streams, &[key.alpha, key.public_points])?;
-        let in_g2 = checked_points::<G2<E>>(streams, &[key.beta_in_g2, key.gamma, key.delta_in_g2])?;
+        let [alpha, beta_in_g1, delta_in_g1] = constants(streams, [key.alpha, key.beta_in_g1, key.delta_in_g1])?;
+        let [beta_in_g2, gamma, delta_in_g2] = constants(streams, [key.beta_in_g2, key.gamma, key.delta_in_g2])?;
+        let public_points: Vec<Affine<G1<E>>> = pod_collect_to_vec(key.public_points);
+        check_points(streams, &public_points)?;
         let verifying = prepare_verifying_key(&VerifyingKey {
-            alpha_g1: ark_point(in_g1[0]),
-            beta_g2: ark_point(in_g2[0]),
-            gamma_g2: ark_point(in_g2[1]),
-            delta_g2: ark_point(in_g2[2]),
-            gamma_abc_g1: ark_points(&in_g1[1..]).to_vec(),
+            alpha_g1: ark_point(alpha),
+            beta_g2: ark_point(beta_in_g2),
+            gamma_g2: ark_point(gamma),
+            delta_g2: ark_point(delta_in_g2),
+            gamma_abc_g1: ark_points(&public_points).to_vec(),
         });
         let setup = Setup {
             reduction: Reduction::OddValues,
-            constants_in_g1: [key.alpha, key.beta_in_g1, key.delta_in_g1].map(pod_read_unaligned),
-            constants_in_g2: [key.beta_in_g2, key.delta_in_g2].map(pod_read_unaligned),
+            roots: Roots::OfSmallestNonResidue,
+            alpha,
+            beta_in_g1,
+            beta_in_g2,
+            delta_in_g1,
+            delta_in_g2,
             a: Points::from_stored_bytes(key.a),
             b_in_g1: Points::from_stored_bytes(key.b_in_g1),
             b_in_g2: Points::from_stored_bytes(key.b_in_g2),
@@ -113,7 +119,7 @@ impl<E: ArkPairing> Key<E> {
             return Err(damaged("its first value should be 1"));
         }
         let blinding = Blinding { r: random_scalar::<E::ScalarField>()?, s: random_scalar::<E::ScalarField>()? };
-        let points = self.proving.prove(&assignment, Solved::ByKey, Roots::OfSmallestNonResidue, blinding)?;
+        let points = self.proving.prove(&assignment, Solved::ByKey, blinding)?;
         let proof = ark_groth16::Proof { a: ark_point(points.a), b: ark_point(points.b), c: ark_point(points.c) };
 
         let statement = E::G1::msm_unchecked(&self.verifying.vk.gamma_abc_g1, public);
@@ -124,14 +130,21 @@ impl<E: ArkPairing> Key<E> {
     }
 }
 
+/// With delta at infinity, a proof would have no blinding; with the others, any proof might verify.
+fn constants<G: Group>(streams: &StreamSet, stored: [&[u8]; 3]) -> Result<[Affine<G>; 3]> {
+    let points: [Affine<G>; 3] = stored.map(pod_read_unaligned);
+    if points.iter().any(Affine::is_infinity) {
+        return Err(damaged("its alpha, beta, gamma or delta is infinity"));
+    }
+    check_points(streams, &points).map(|()| points)
+}
+
 /// arkworks assumes that its points are valid, so the verifier's are checked even in a trusted key.
-fn checked_points<G: Group>(streams: &StreamSet, parts: &[&[u8]]) -> Result<Vec<Affine<G>>> {
-    let points = pod_collect_to_vec(&parts.concat());
-    Bases::upload(streams, &points)?.validate().map_err(|error| match error.kind() {
+fn check_points<G: Group>(streams: &StreamSet, points: &[Affine<G>]) -> Result<()> {
+    Bases::upload(streams, points)?.validate().map_err(|error| match error.kind() {
         zkstreams::ErrorKind::InvalidPoint { .. } => damaged("a point of its verifying key is invalid"),
         _ => error.into(),
-    })?;
-    Ok(points)
+    })
 }
 
 /// From twice as many bits as the prime has, which leaves no measurable bias.

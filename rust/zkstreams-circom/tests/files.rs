@@ -82,6 +82,7 @@ fn an_invalid_point_is_refused_unless_the_key_is_trusted(backend: Backend) {
         assert!(matches!(unchecked, Err(Error::Unsatisfied)), "{unchecked:?}");
     }
     assert_refused(&set, |files| files.key.section(3)[G1_BYTES] ^= 1, "a point of its verifying key is invalid");
+    assert_refused(&set, |files| files.key.section(2)[468..][..G1_BYTES].fill(0), "delta is infinity");
 }
 
 fn a_witness_that_does_not_fit_is_named(backend: Backend) {

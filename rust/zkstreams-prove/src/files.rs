@@ -2,9 +2,9 @@
 
 use std::error::Error;
 use std::fmt::Display;
-use std::fs::{self, File, OpenOptions, Permissions};
+use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
 
 use memmap2::Mmap;
@@ -29,8 +29,7 @@ pub fn map(path: &Path) -> Outcome<Mmap> {
 pub fn file_to_replace(path: &Path) -> Outcome<Option<PathBuf>> {
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => about(path, Err("it is a folder")),
-        // Standard output may be a file too, which the shell has open.
-        Ok(found) if !found.is_file() || path.starts_with("/dev/stdout") || path.starts_with("/dev/fd") => Ok(None),
+        Ok(found) if !found.is_file() || is_open_already(&found) => Ok(None),
         Ok(_) => about(path, path.canonicalize()).map(Some),
         Err(_) => {
             let absolute = about(path, path::absolute(path))?;
@@ -39,6 +38,13 @@ pub fn file_to_replace(path: &Path) -> Outcome<Option<PathBuf>> {
             about(path, file.ok_or("its folder does not exist")).map(Some)
         }
     }
+}
+
+/// Whether the shell has opened it for this process, as in `/dev/stderr 2>>log`. Replacing it would lose what it holds.
+fn is_open_already(file: &Metadata) -> bool {
+    let descriptors = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
+    let mut open = descriptors.filter_map(|descriptor| fs::metadata(descriptor.path()).ok());
+    open.any(|own| (own.dev(), own.ino()) == (file.dev(), file.ino()))
 }
 
 /// Text that is ready to appear under a path.

@@ -14,10 +14,13 @@ use std::{fs, thread};
 use clap::Parser;
 use files::{Outcome, about};
 use job::Job;
+use zkstreams_circom::zkstreams::Backend;
 use zkstreams_circom::{CudaStreams, KeyOptions, Prover, Trust, Witness, Zkey};
 
 /// While one proof is on the devices, the host reads the next and verifies the last.
 const PROOFS_IN_FLIGHT: usize = 3;
+
+const NO_GPU: &str = "note: no GPU is visible, so the proof was made on the CPU, which is far slower";
 
 /// Makes a Groth16 proof on every GPU, verifies it, and writes it as snarkjs does.
 #[derive(Parser)]
@@ -46,7 +49,7 @@ struct Arguments {
     /// For each NAME.wtns, write DIR/NAME.proof.json and DIR/NAME.public.json
     #[arg(long, value_name = "DIR", requires = "witnesses", conflicts_with = "witness")]
     out: Option<PathBuf>,
-    /// Do not check the key's points. A key made to cheat can then draw the witness from a proof
+    /// Do not check that the key's points are on their curve and in its subgroup
     #[arg(long)]
     trust_key: bool,
 }
@@ -58,26 +61,26 @@ impl Arguments {
     }
 }
 
-/// Says on which devices the work runs, since the CPU backend is far slower and easy to get by mistake.
-fn open_devices(progress: &mut impl Write) -> Outcome<CudaStreams> {
-    let streams = CudaStreams::auto()?;
-    writeln!(progress, "Devices: {streams}")?;
-    Ok(streams)
-}
-
 /// Everything that can be refused without the devices is, since a large key takes seconds to load.
-fn prove_one(arguments: &Arguments, key: &Zkey<'_>, job: &Job) -> Outcome<()> {
+fn prove_one(arguments: &Arguments, key: &Zkey<'_>, job: &Job, progress: &mut impl Write) -> Outcome<()> {
     job::check_outputs(&arguments.key, std::slice::from_ref(job))?;
     let contents = files::map(&job.witness)?;
     about(&job.witness, Witness::parse(&contents).and_then(|witness| key.check_fits(&witness)))?;
-    job.run(&arguments.load(&CudaStreams::auto()?, key)?)
+    let streams = CudaStreams::auto()?;
+    job.run(&arguments.load(&streams, key)?)?;
+    if streams[0].backend() == Backend::Cpu {
+        writeln!(progress, "{NO_GPU}")?;
+    }
+    Ok(())
 }
 
 fn prove_many(arguments: &Arguments, key: &Zkey<'_>, folder: &Path, progress: &mut impl Write) -> Outcome<()> {
     let jobs: Vec<_> = arguments.witnesses.iter().map(|witness| Job::in_folder(witness, folder)).collect();
     about(folder, fs::create_dir_all(folder))?;
     job::check_outputs(&arguments.key, &jobs)?;
-    let prover = arguments.load(&open_devices(progress)?, key)?;
+    let streams = CudaStreams::auto()?;
+    writeln!(progress, "Devices: {streams}")?;
+    let prover = arguments.load(&streams, key)?;
 
     let waiting = Mutex::new(jobs.iter());
     let next = || waiting.lock().ok()?.next();
@@ -102,9 +105,12 @@ fn run(arguments: &Arguments, progress: &mut impl Write) -> Outcome<()> {
     let key = about(&arguments.key, Zkey::parse(&contents))?;
     match arguments {
         Arguments { out: Some(folder), .. } => prove_many(arguments, &key, folder, progress),
-        Arguments { witness: Some(witness), proof: Some(proof), public: Some(public), .. } => {
-            prove_one(arguments, &key, &Job { witness: witness.clone(), proof: proof.clone(), public: public.clone() })
-        }
+        Arguments { witness: Some(witness), proof: Some(proof), public: Some(public), .. } => prove_one(
+            arguments,
+            &key,
+            &Job { witness: witness.clone(), proof: proof.clone(), public: public.clone() },
+            progress,
+        ),
         _ => unreachable!("clap requires one of the two forms"),
     }
 }

@@ -6,9 +6,9 @@ use clap::Parser;
 use tempfile::TempDir;
 use testkit::circom::KnownKey;
 use testkit::streams;
-use zkstreams_circom::zkstreams::Backend;
+use zkstreams_circom::zkstreams::{Backend, gpu_count};
 
-use crate::Arguments;
+use crate::{Arguments, NO_GPU};
 
 /// With `key.zkey`, `good.wtns`, and `wrong.wtns`, which breaks a constraint.
 struct Folder(TempDir);
@@ -60,7 +60,8 @@ fn a_proof_replaces_the_old_files_and_leaves_no_others() {
     let folder = Folder::new();
     folder.write("target.json", b"old");
     std::os::unix::fs::symlink("target.json", folder.path("proof.json")).unwrap();
-    assert_eq!(folder.run("key.zkey good.wtns proof.json public.json"), (String::new(), None));
+    let note = if gpu_count().unwrap() == 0 { format!("{NO_GPU}\n") } else { String::new() };
+    assert_eq!(folder.run("key.zkey good.wtns proof.json public.json"), (note, None));
     assert!(folder.read("target.json").starts_with(b"{") && folder.read("public.json").starts_with(b"["));
     assert_eq!(
         folder.listing("."),

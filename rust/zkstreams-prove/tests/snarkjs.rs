@@ -30,7 +30,7 @@ fn check_proofs(curve: &str) -> Folder {
     let mut claims = Vec::new();
     for (outputs, x) in OUTPUTS.into_iter().flat_map(|outputs| [(outputs, 0), (outputs, 3)]) {
         let output = run(&folder, &format!("powers{outputs}.zkey powers{outputs}-{x}.wtns proof.json public.json"));
-        assert!(output.status.success() && output.stdout.is_empty() && output.stderr.is_empty(), "{output:?}");
+        assert!(output.status.success() && output.stdout.is_empty(), "{output:?}");
         let [public, proof] = ["public.json", "proof.json"].map(|name| read_json(&folder.0.join(name)));
         assert_eq!((public.as_array().unwrap().len(), &proof["curve"]), (outputs, &json!(curve)));
         claims.push(json!([format!("powers{outputs}.vk.json"), public, proof]));
@@ -58,6 +58,12 @@ fn snarkjs_accepts_proofs_on_bn254_and_those_of_the_manual() {
 
     let piped = run(&folder, "powers0.zkey powers0-3.wtns /dev/null /dev/stdout");
     assert_eq!(piped.stdout, b"[]\n");
+    let log = folder.0.join("log");
+    fs::write(&log, "kept\n").unwrap();
+    let mut logged = Command::new(PROGRAM);
+    logged.args(["powers0.zkey", "powers0-3.wtns", "/dev/null", "/dev/stderr"]).current_dir(&folder.0);
+    assert!(logged.stderr(fs::OpenOptions::new().append(true).open(&log).unwrap()).status().unwrap().success());
+    assert!(fs::read(log).unwrap().starts_with(b"kept\n[]\n"));
 
     for (from, to) in [("powers1.zkey", "circuit.zkey"), ("powers1-3.wtns", "witness.wtns")] {
         fs::copy(folder.0.join(from), folder.0.join(to)).unwrap();

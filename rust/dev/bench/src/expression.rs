@@ -53,9 +53,9 @@ pub fn wide(case: &Case) -> Result<Measurement> {
     let (streams, rows, width) = (CudaStreams::on([0])?, case.len(), case.batch);
     let columns_of = |i: usize| [i % width, (i + 1 + i / width) % width, (i + 50) % width];
     let graph = Graph::<KoalaBearExt4>::new();
-    let constraints = (0..CONSTRAINTS).map(columns_of).map(|[a, b, c]| {
-        graph.column(a) * graph.column(b) - graph.rotated_column(c, 1)
-    });
+    let constraints = (0..CONSTRAINTS)
+        .map(columns_of)
+        .map(|[a, b, c]| graph.column(a) * graph.column(b) - graph.rotated_column(c, 1));
     let expression = graph.compile(&[graph.fold(constraints, graph.challenge(0))])?;
 
     let elements = random::<<KoalaBear as Mirrored>::Ref>(1, rows * width);

@@ -6,7 +6,7 @@ use ark_bn254::Fr as ArkFr;
 use testkit::{Mirrored, Reference, assert_same, bit_reversed, evaluate, native, one_native, random, seeded};
 use zkstreams::bn254::Fr;
 use zkstreams::polynomial::{self, Scan, Weights};
-use zkstreams::{Contains, Matrix, CudaStreams, DeviceVec, Field, Ntt, Order, Result, Stream};
+use zkstreams::{Contains, CudaStreams, DeviceVec, Field, Matrix, Ntt, Order, Result, Stream};
 
 use crate::Case;
 use crate::batch::{Shape, coset_shift};

@@ -3,8 +3,8 @@
 
 use ark_bls12_381::{Bls12_381, g1, g2};
 use ark_ec::pairing::Pairing;
-use zkstreams::{Field, Ntt, msm};
 use zkstreams::bls12_381::Fr;
+use zkstreams::{Field, Ntt, msm};
 use zkstreams_ark::ark_point;
 use zkstreams_kzg::{FIELD_ELEMENTS_PER_BLOB, KzgSettings};
 

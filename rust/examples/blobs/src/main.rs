@@ -8,10 +8,10 @@ mod tests;
 use std::collections::HashSet;
 use std::error::Error;
 use std::ffi::OsString;
-use std::{env, fs};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use files::Format;

@@ -95,7 +95,7 @@ pub enum Solved<'a, F> {
     /// As gnark's solver leaves them.
     Vectors([&'a [F]; 3]),
     /// The solver is given vectors of this many zeros, and runs while the devices work on the assignment. It must not
-    /// prove with the same key.
+    /// prove with the same key, nor wait in a pool of threads that might, as rayon's does.
     Meanwhile(usize, Solver<'a, F>),
 }
 
@@ -121,6 +121,7 @@ unsafe extern "C" fn solve<F>(context: *mut c_void) -> sys::zks_status {
 #[derive(Debug)]
 pub struct ProvingKey<G1, G2> {
     handle: Owned<sys::zks_groth16_key>,
+    roots: Roots,
     groups: PhantomData<(G1, G2)>,
 }
 
@@ -135,12 +136,14 @@ impl<G1: Group, G2: Group<Scalar = G1::Scalar>> ProvingKey<G1, G2> {
         setup: &Setup<'_, G1, G2>,
         options: KeyOptions,
     ) -> Result<Self> {
+        let in_g1 = [setup.alpha, setup.beta_in_g1, setup.delta_in_g1];
+        let in_g2 = [setup.beta_in_g2, setup.delta_in_g2];
         let raw = sys::zks_groth16_setup {
             struct_size: size_of::<sys::zks_groth16_setup>(),
             g1: G1::ID,
             reduction: setup.reduction.raw(),
-            constants_in_g1: setup.constants_in_g1.span().0,
-            constants_in_g2: setup.constants_in_g2.span().0,
+            constants_in_g1: in_g1.span().0,
+            constants_in_g2: in_g2.span().0,
             a: setup.a.raw,
             b_in_g1: setup.b_in_g1.raw,
             b_in_g2: setup.b_in_g2.raw,
@@ -158,7 +161,7 @@ impl<G1: Group, G2: Group<Scalar = G1::Scalar>> ProvingKey<G1, G2> {
         };
         // SAFETY: every span is borrowed for the call.
         let handle = output(|handle| unsafe { sys::zks_groth16_key_create(streams.as_ref().raw(), &raw, handle) })?;
-        Ok(Self { handle: Owned(handle), groups: PhantomData })
+        Ok(Self { handle: Owned(handle), roots: setup.roots, groups: PhantomData })
     }
 
     /// Proves an assignment: one, the public inputs, then the witness. It does not check that the constraints hold.
@@ -170,7 +173,20 @@ impl<G1: Group, G2: Group<Scalar = G1::Scalar>> ProvingKey<G1, G2> {
         &self,
         assignment: &(impl Scalars<G1::Scalar> + ?Sized),
         solved: Solved<'_, G1::Scalar>,
+        blinding: Blinding<G1::Scalar>,
+    ) -> Result<Proof<G1, G2>> {
+        self.prove_under(self.roots, assignment, solved, blinding)
+    }
+
+    /// Proves with these roots in place of the setup's, to find out which ones a key has.
+    ///
+    /// # Errors
+    /// Those of [`Self::prove`].
+    pub fn prove_under(
+        &self,
         roots: Roots,
+        assignment: &(impl Scalars<G1::Scalar> + ?Sized),
+        solved: Solved<'_, G1::Scalar>,
         blinding: Blinding<G1::Scalar>,
     ) -> Result<Proof<G1, G2>> {
         let (parts, form) = assignment.parts();

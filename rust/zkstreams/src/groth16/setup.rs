@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 use zkstreams_sys as sys;
 
+use super::Roots;
 use crate::{Affine, BasesOptions, Field, Group, RecordLayout, Source};
 
 /// What the points of a key's `quotient` weigh, for a domain of `n` rows.
@@ -121,10 +122,18 @@ impl<'a, F: Field> Matrices<'a, F> {
 pub struct Setup<'a, G1: Group, G2: Group> {
     /// What `quotient` is for.
     pub reduction: Reduction,
-    /// Alpha, beta and delta.
-    pub constants_in_g1: [Affine<G1>; 3],
-    /// Beta and delta.
-    pub constants_in_g2: [Affine<G2>; 2],
+    /// Those that the key was made with.
+    pub roots: Roots,
+    /// Groth's alpha, in G1.
+    pub alpha: Affine<G1>,
+    /// His beta.
+    pub beta_in_g1: Affine<G1>,
+    /// His beta.
+    pub beta_in_g2: Affine<G2>,
+    /// His delta.
+    pub delta_in_g1: Affine<G1>,
+    /// His delta.
+    pub delta_in_g2: Affine<G2>,
     /// A point for each variable.
     pub a: Points<'a, G1>,
     /// A point for each variable.
@@ -133,7 +142,7 @@ pub struct Setup<'a, G1: Group, G2: Group> {
     pub b_in_g2: Points<'a, G2>,
     /// A point for each of the last variables, which are the private ones.
     pub witness: Points<'a, G1>,
-    /// As many as the reduction says.
+    /// As many as the reduction says, in natural order. A key that stores them bit-reversed must be reordered.
     pub quotient: Points<'a, G1>,
     /// The circuit.
     pub matrices: Matrices<'a, G1::Scalar>,
@@ -143,7 +152,8 @@ pub struct Setup<'a, G1: Group, G2: Group> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KeyOptions {
-    /// For each of the five lists. The default placement uses one stream for each 2^16 variables.
+    /// For each of the five lists. The default placement uses one stream for each 2^16 variables. With tables no list
+    /// streams from the host: all must fit.
     pub bases: BasesOptions,
     /// Whether the points are checked.
     pub trust: Trust,

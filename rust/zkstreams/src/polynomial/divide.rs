@@ -4,9 +4,9 @@ use std::ptr;
 
 use zkstreams_sys as sys;
 
-use crate::{Columns, ColumnsMut, Contains};
 use crate::columns::raw::RawColumns;
 use crate::error::check;
+use crate::{Columns, ColumnsMut, Contains};
 use crate::{Destination, Field, Ntt, Result, Source};
 
 /// Replaces columns of coefficients by their quotients by `x - point`, which end in a zero. `points` has one element for

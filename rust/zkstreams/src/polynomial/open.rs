@@ -5,9 +5,9 @@ use std::ptr;
 
 use zkstreams_sys as sys;
 
-use crate::{Columns, Contains};
 use crate::columns::raw::RawColumns;
 use crate::error::check;
+use crate::{Columns, Contains};
 use crate::{Destination, Field, Ntt, ResidentMut, Result, Source};
 
 /// Evaluates columns of coefficients, lowest first and of any lengths. With `w` columns, `values[p * w + c]` becomes the

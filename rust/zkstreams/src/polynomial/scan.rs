@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 
 use zkstreams_sys as sys;
 
-use crate::{Columns, ColumnsMut};
 use crate::columns::raw::RawColumns;
 use crate::error::check;
+use crate::{Columns, ColumnsMut};
 use crate::{Destination, Field, Result, Source};
 
 /// Replaces each row of some columns by the sum or the product of the rows up to it.

@@ -6,8 +6,9 @@ use testkit::{
 };
 use zkstreams::Distribution::{Consecutive, Cyclic};
 use zkstreams::polynomial::{self, Scan, Weights};
-use zkstreams::{Contains, Matrix, 
-    Backend, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Major, Ntt, Order, Sharded, Split, bn254::Fr,
+use zkstreams::{
+    Backend, Contains, DeviceVec, ErrorKind, Field, KoalaBear, KoalaBearExt4, Major, Matrix, Ntt, Order, Sharded,
+    Split, bn254::Fr,
 };
 
 use crate::assert_fails;
