@@ -98,11 +98,14 @@ std::vector<SparseMatrix> load_matrices(StreamSet members, const Groth16Setup& s
 }
 
 // Holds the memory that a proof will need, so that points which would take it stay on the host.
-std::vector<Span> reserve_for_a_proof(StreamSet members, size_t variables, size_t size) {
+std::vector<Span> reserve_for_a_proof(StreamSet members, size_t variables, uint32_t log_size) {
   if (members[0]->is_rehearsed()) return {};
+  const size_t size = pow2(log_size);
   // A whole assignment and a hand of it; the scalars of four queries with their indexes; three columns, a spare one and
   // twiddles.
-  const size_t bytes = (variables + (6 * variables + 8 * size) / members.size()) * sizeof(U256);
+  const size_t bytes =
+      (variables + 6 * variables / members.size() + 8 * size / transform_members(members.size(), log_size)) *
+      sizeof(U256);
   std::vector<Span> reserved;
   for (const auto& stream : members) {
     // An MSM in less scratch than this loses more than streaming its points does.
@@ -155,7 +158,7 @@ Groth16Key::Groth16Key(StreamSet streams, const Groth16Setup& setup)
 
   matrices = load_matrices(StreamSet(members).first(transform_members(members.size(), log_size)), setup,
                            {field, pow2(log_size), variables, Order::kBitReversed});
-  const std::vector<Span> reserved = reserve_for_a_proof(members, variables, pow2(log_size));
+  const std::vector<Span> reserved = reserve_for_a_proof(members, variables, log_size);
   // G2 comes last: its additions are slow enough to hide the upload of its points.
   quotient = load_quotient_query(members, setup, log_size);
   a = std::make_unique<VariableQuery>(members, list_of(setup, "a", g1, setup.a), 0, hands, setup.check);

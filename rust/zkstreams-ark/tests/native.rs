@@ -105,7 +105,7 @@ fn short_of_memory_lists_stream_and_proofs_take_turns() {
     const CIRCUIT: Chain = Chain(8190);
     const POINT_BYTES: usize = 8192 * (4 * 64 + 128);
     let fixture = Fixture::new(CIRCUIT);
-    for (ordinals, limit) in [(20..21, 3 << 20), (21..24, 2 << 20)] {
+    for (ordinals, limit) in [(20..21, 3072 << 10), (21..24, 2304 << 10)] {
         let set = CudaStreams::new(Backend::Cpu, ordinals).unwrap();
         set.iter().for_each(|stream| stream.set_memory_limit(Some(limit)).unwrap());
         assert_eq!(fixture.load(&set, 1 << 20).unwrap_err().kind(), ErrorKind::OutOfMemory);
