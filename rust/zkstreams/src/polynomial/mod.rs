@@ -1,8 +1,8 @@
 //! Scans, openings and sorting: the steps of a prover between its transforms. They need the feature `polynomials`.
 //!
-//! A call takes [`Columns`] where they lie, on one device or sharded, and each part is worked on by the stream that it was
-//! allocated on. Challenges and small results may be on the host or on a device. Only a result in ordinary host memory
-//! makes a call wait.
+//! A call takes [`Columns`](crate::Columns) where they lie, on one device or sharded, and each part is worked on by the
+//! stream that it was allocated on. Challenges and small results may be on the host or on a device. Only a result in
+//! ordinary host memory makes a call wait.
 //!
 //! ```
 //! use zkstreams::{CudaStreams, Field, bn254::Fr, polynomial};
@@ -18,7 +18,7 @@
 //!
 //! # Errors
 //! Every call refuses these, and then changes nothing:
-//! - `LengthMismatch`: an empty vector or column, or a [`Matrix`] whose parts do not fit its shape.
+//! - `LengthMismatch`: an empty vector or column, or a [`Matrix`](crate::Matrix) whose parts do not fit its shape.
 //! - `InvalidArgument`: no columns, cyclic shards, or an element on the host that is not reduced.
 //! - `WrongDevice`: operands of different backends.
 
