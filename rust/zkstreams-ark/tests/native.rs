@@ -105,6 +105,8 @@ fn short_of_memory_lists_stream_and_proofs_take_turns() {
     const CIRCUIT: Chain = Chain(8190);
     const POINT_BYTES: usize = 8192 * (4 * 64 + 128);
     let fixture = Fixture::new(CIRCUIT);
+    // The least scratch of an MSM on the CPU backend grows with the threads.
+    zkstreams::cap_host_threads(2).unwrap();
     for (ordinals, limit) in [(20..21, 3072 << 10), (21..24, 2304 << 10)] {
         let set = CudaStreams::new(Backend::Cpu, ordinals).unwrap();
         set.iter().for_each(|stream| stream.set_memory_limit(Some(limit)).unwrap());
