@@ -10,7 +10,9 @@ mod vec;
 mod wiping;
 
 pub use operand::{Destination, Source};
-pub(crate) use operand::{RawSpan, raw_spans};
+#[cfg(any(feature = "point-ntt", feature = "small-msm"))]
+pub(crate) use operand::RawSpan;
+pub(crate) use operand::raw_spans;
 pub use resident::{Resident, ResidentMut};
 pub use segment::{GlobalPointer, Segment, SegmentPart};
 pub use shared::{ManagedVec, PinnedVec};
