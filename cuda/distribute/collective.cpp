@@ -185,4 +185,23 @@ Span find_contiguous(Shards sources, Interval bytes) {
   return {};
 }
 
+std::vector<Span> slices_of(Shards sources, Interval bytes) {
+  std::vector<Span> slices;
+  size_t offset = 0;
+  for (const Span& source : sources) {
+    const Interval shared = intersection(bytes, {offset, source.size()});
+    if (shared.size != 0) slices.push_back(source.slice(shared.begin - offset, shared.size));
+    offset += source.size();
+  }
+  return slices;
+}
+
+Span range_on(Stream& stream, Shards sources, Interval bytes, size_t element_bytes) {
+  const std::vector<Span> slices = slices_of(sources, bytes);
+  if (slices.size() == 1 && is_usable_by_kernels(stream, slices[0], element_bytes)) return slices[0];
+  Span local = allocate_between_steps(stream, bytes.size);
+  redistribute({{local}}, {slices});
+  return local;
+}
+
 }  // namespace zks

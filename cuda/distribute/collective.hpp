@@ -41,4 +41,10 @@ void copy_stripes(Stream& stream, const Span& to, Shards sources, size_t item_by
 // The bytes of the array as a single span, or an empty one if they cross from one source into the next.
 Span find_contiguous(Shards sources, Interval bytes);
 
+// The same bytes in as many spans as it takes.
+std::vector<Span> slices_of(Shards sources, Interval bytes);
+
+// The same bytes as elements for a kernel on the stream: where they lie, or else in a copy allocated between steps.
+Span range_on(Stream& stream, Shards sources, Interval bytes, size_t element_bytes);
+
 }  // namespace zks

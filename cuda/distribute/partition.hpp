@@ -14,7 +14,13 @@ struct Interval {
   size_t size;
 
   size_t end() const { return begin + size; }
+  bool contains(size_t index) const { return begin <= index && index < end(); }
 };
+
+inline Interval intersection(Interval a, Interval b) {
+  const size_t begin = std::max(a.begin, b.begin);
+  return {begin, std::max(begin, std::min(a.end(), b.end())) - begin};
+}
 
 // Consecutive shards whose lengths differ by at most one, the longer ones first.
 inline Interval even_shard(size_t items, size_t shards, size_t index) {

@@ -5,53 +5,43 @@ namespace {
 
 constexpr size_t kMaxElementBytes = 4096;
 
-// Some rows of some columns, as they lie in memory. A line is a row of a row-major block, and else a column.
-struct Block {
-  Span span;
-  Interval rows;
-  Interval columns;
-  Major major;
-  size_t element_bytes;
-  size_t line_bytes = (major == Major::kRow ? columns.size : rows.size) * element_bytes;
-
-  Span from(size_t row, size_t column) const {
-    const auto [line, within] = major == Major::kRow ? std::pair{row - rows.begin, column - columns.begin}
-                                                     : std::pair{column - columns.begin, row - rows.begin};
-    return span.from(line * line_bytes + within * element_bytes);
-  }
-};
-
-Interval common(Interval a, Interval b) {
-  const size_t begin = std::max(a.begin, b.begin);
-  return {begin, std::max(begin, std::min(a.end(), b.end())) - begin};
-}
-
-std::vector<Block> blocks_of(const ShardedMatrix& matrix, const char* name) {
-  const bool by_rows = matrix.split == Split::kByRows;
-  std::vector<Block> blocks;
-  for (const Interval part : matrix.parts(name)) {
-    blocks.push_back({matrix.shards[blocks.size()], by_rows ? part : Interval{0, matrix.rows},
-                      by_rows ? Interval{0, matrix.columns} : part, matrix.major, matrix.element_bytes});
-  }
-  return blocks;
-}
-
-void add_copies(CopyList& copies, Workers workers, const Block& to, std::span<const Block> sources) {
-  for (const Block& from : sources) {
-    const Interval rows = common(to.rows, from.rows);
-    const Interval columns = common(to.columns, from.columns);
-    if (rows.size == 0 || columns.size == 0) continue;
-    const auto [lines, within] = from.major == Major::kRow ? std::pair{rows, columns} : std::pair{columns, rows};
-    copies.add(workers, to.from(rows.begin, columns.begin), from.from(rows.begin, columns.begin),
-               {.width = within.size * from.element_bytes,
-                .rows = lines.size,
-                .to_pitch = to.line_bytes,
-                .from_pitch = from.line_bytes,
-                .transposed_item = to.major != from.major ? from.element_bytes : 0});
+void add_copies(CopyList& copies, Workers workers, const MatrixBlock& to, std::span<const MatrixBlock> sources) {
+  for (const MatrixBlock& from : sources) {
+    if (const std::optional<BlockCopy> part = to.copy_from(from)) copies.add(workers, part->to, part->from, part->rect);
   }
 }
 
 }  // namespace
+
+Span MatrixBlock::from(size_t row, size_t column) const {
+  const auto [line, within] = major == Major::kRow ? std::pair{row - rows.begin, column - columns.begin}
+                                                   : std::pair{column - columns.begin, row - rows.begin};
+  return span.from(line * line_bytes + within * element_bytes);
+}
+
+std::optional<BlockCopy> MatrixBlock::copy_from(const MatrixBlock& source) const {
+  const Interval down = intersection(rows, source.rows);
+  const Interval across = intersection(columns, source.columns);
+  if (down.size == 0 || across.size == 0) return std::nullopt;
+  const auto [lines, within] = source.major == Major::kRow ? std::pair{down, across} : std::pair{across, down};
+  return BlockCopy{from(down.begin, across.begin),
+                   source.from(down.begin, across.begin),
+                   {.width = within.size * element_bytes,
+                    .rows = lines.size,
+                    .to_pitch = line_bytes,
+                    .from_pitch = source.line_bytes,
+                    .transposed_item = major != source.major ? element_bytes : 0}};
+}
+
+std::vector<MatrixBlock> ShardedMatrix::blocks(const char* name) const {
+  const bool by_rows = split == Split::kByRows;
+  std::vector<MatrixBlock> all;
+  for (const Interval part : parts(name)) {
+    all.push_back({shards[all.size()], by_rows ? part : Interval{0, rows}, by_rows ? Interval{0, columns} : part, major,
+                   element_bytes});
+  }
+  return all;
+}
 
 std::vector<Interval> ShardedMatrix::parts(const char* name) const {
   if (element_bytes == 0 || element_bytes > kMaxElementBytes) {
@@ -77,8 +67,8 @@ std::vector<Interval> ShardedMatrix::parts(const char* name) const {
 
 void copy_matrix(const ShardedMatrix& to, const ShardedMatrix& from) {
   const TraceRange trace("zks::copy_matrix");
-  const std::vector<Block> targets = blocks_of(to, "destination");
-  const std::vector<Block> sources = blocks_of(from, "source");
+  const std::vector<MatrixBlock> targets = to.blocks("destination");
+  const std::vector<MatrixBlock> sources = from.blocks("source");
   if (to.rows != from.rows || to.columns != from.columns || to.element_bytes != from.element_bytes) {
     fail(Status::kLengthMismatch, "destination is ", to.rows, " x ", to.columns, " elements of ", to.element_bytes,
          " bytes but source is ", from.rows, " x ", from.columns, " of ", from.element_bytes);
@@ -87,13 +77,13 @@ void copy_matrix(const ShardedMatrix& to, const ShardedMatrix& from) {
   // The side with more shards has more streams to work side by side.
   const Workers workers = targets.size() < sources.size() ? Workers::kSources : Workers::kDestinations;
   CopyList copies;
-  for (const Block& target : targets) add_copies(copies, workers, target, sources);
+  for (const MatrixBlock& target : targets) add_copies(copies, workers, target, sources);
   copies.run();
 }
 
 void fetch_neighbours(Shards halos, const ShardedMatrix& matrix, Neighbours side) {
   const TraceRange trace("zks::fetch_neighbours");
-  const std::vector<Block> blocks = blocks_of(matrix, "matrix");
+  const std::vector<MatrixBlock> blocks = matrix.blocks("matrix");
   if (matrix.split != Split::kByRows) {
     fail(Status::kInvalidArgument, "the matrix is split by columns, so each shard has all its rows already");
   }
@@ -104,12 +94,12 @@ void fetch_neighbours(Shards halos, const ShardedMatrix& matrix, Neighbours side
     if (halos[i].empty()) continue;
     if (total_bytes(matrix.shards) == 0) fail(Status::kLengthMismatch, "an empty matrix has no rows for a halo");
     const size_t count = count_elements(halos[i], matrix.columns * matrix.element_bytes, "a halo");
-    const Block halo{halos[i], {0, count}, {0, matrix.columns}, matrix.major, matrix.element_bytes};
+    const MatrixBlock halo{halos[i], {0, count}, {0, matrix.columns}, matrix.major, matrix.element_bytes};
     const Interval own = blocks[i].rows;
     const size_t first = side == Neighbours::kAfter ? own.end() : own.begin + matrix.rows - count % matrix.rows;
     // One stretch each time that the rows wrap around.
     for (size_t done = 0; done < count;) {
-      Block stretch = halo;
+      MatrixBlock stretch = halo;
       stretch.span = halo.from(done, 0);
       stretch.rows.begin = (first + done) % matrix.rows;
       stretch.rows.size = std::min(count - done, matrix.rows - stretch.rows.begin);

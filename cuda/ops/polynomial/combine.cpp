@@ -12,11 +12,6 @@
 namespace zks::poly {
 namespace {
 
-Interval intersection(Interval a, Interval b) {
-  const size_t begin = std::max(a.begin, b.begin);
-  return {begin, std::max(begin, std::min(a.end(), b.end())) - begin};
-}
-
 // What one stream adds up of some rows.
 struct Sum {
   struct Term {
