@@ -15,6 +15,9 @@ namespace {
 //   ((t * c + x) * c + y) * c + z  =  t * c^3 + x * c^2 + y * c + z
 constexpr uint32_t kFoldRun = 32;
 
+// A shorter body takes about as long as a launch, however few threads run it.
+constexpr size_t kInstructionsWorthStrands = 256;
+
 // A fold's place in its chain, whose partial totals nothing else reads.
 struct Link {
   uint32_t later_folds = 0;
@@ -62,6 +65,14 @@ class Compiler {
     program_.prologue = emit(field_.id, values_, values_.prologue());
     program_.uniforms = values_.prologue().size();
     program_.body = emit(field_.id, values_, results);
+    if (signature_.points == 0 && results.size() > 1 &&
+        program_.body.instructions.size() >= kInstructionsWorthStrands) {
+      const size_t count = std::min<size_t>(results.size(), kMaxStrands);
+      for (size_t i = 0; i < count; ++i) {
+        const Interval some = even_shard(results.size(), count, i);
+        program_.strands.push_back(emit(field_.id, values_, std::span(results).subspan(some.begin, some.size)));
+      }
+    }
     return std::move(program_);
   }
 

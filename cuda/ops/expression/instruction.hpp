@@ -75,4 +75,13 @@ enum FixedView : uint32_t {
   kFirstColumnView,
 };
 
+inline constexpr uint32_t kMaxStrands = 8;
+
+// The routines of one launch, which its blocks take in turn.
+struct Strands {
+  uint32_t count = 1;
+  // Of their first instructions.
+  uint32_t starts[kMaxStrands] = {};
+};
+
 }  // namespace zks::expression

@@ -25,9 +25,11 @@ struct RunRoutine {
   static constexpr size_t kCost = 64;
 
   ReadView<Instruction> instructions;
+  Strands strands;
   ReadView<RowView> views;
   uint32_t first_row;
   uint32_t end_row;
+  // Of each strand.
   uint32_t blocks;
   WriteView<Plane> scratch;
   uint32_t scratch_planes;
@@ -37,12 +39,13 @@ struct RunRoutine {
 
   ZKS_HD void operator()(uint32_t /*phase*/, uint64_t block, uint32_t thread, std::byte* shared) const {
     constexpr uint32_t kTileRows = kLanes * kBlockThreads;
+    const auto turn = static_cast<uint32_t>(block);
     Thread state{.kernel = *this,
+                 .routine = instructions + strands.starts[turn % strands.count],
                  .shared = reinterpret_cast<Plane*>(shared) + thread,
                  .in_scratch = block * scratch_planes * kBlockThreads + thread,
                  .sums = sums + (block * kBlockThreads + thread) * sum_count};
-    for (uint32_t row = first_row + static_cast<uint32_t>(block) * kTileRows + thread; row < end_row;
-         row += blocks * kTileRows)
+    for (uint32_t row = first_row + turn / strands.count * kTileRows + thread; row < end_row; row += blocks * kTileRows)
       state.run(row);
   }
 
@@ -85,6 +88,7 @@ struct RunRoutine {
 
   struct Thread {
     const RunRoutine& kernel;
+    const Instruction* routine;
     // Its own first plane in each kind of memory, and its own sums.
     Plane* shared;
     size_t in_scratch;
@@ -96,7 +100,7 @@ struct RunRoutine {
 
     ZKS_INLINE void run(uint32_t row) {
       for_lanes([&](uint32_t i) { rows[i] = lesser(row + i * kBlockThreads, kernel.end_row - 1); });
-      Fetcher code{kernel.instructions};
+      Fetcher code{routine};
       for (;;) {
         // In a loop of their own, these need not carry the wide accumulator through their branches.
         while (code.next().kind == Kind::kBase) step_base(code.take());

@@ -1,5 +1,7 @@
 #include "ops/expression/pass.hpp"
 
+#include <utility>
+
 #include "distribute/split.hpp"
 #include "launch/constants.hpp"
 #include "ops/expression/points.hpp"
@@ -11,30 +13,43 @@ namespace {
 
 // A block that needs memory of its own takes tile after tile, so that a grid that fills the device is enough.
 constexpr size_t kBlocksPerMultiprocessor = 12;
+// With no more than this many, a block mostly waits for its own loads.
+constexpr size_t kIdleBlocksPerMultiprocessor = 4;
 constexpr size_t kLargestBlockScratch = size_t{1} << 30;
 // The partial sums that one thread adds up.
 constexpr size_t kSumFanIn = 64;
 
-// A program on one device: both routines, each with the instruction that ends it, and then the constants.
+// A program on one device: its routines, each with the instruction that ends it, and then the constants.
 struct Image {
   Span prologue;
+  // With the strands behind it.
   Span body;
   Span constants;
+  Strands strands;
 };
 
 Image image_on(Stream& stream, const Program& program) {
-  const auto bytes_of = [](const Routine& routine) { return (routine.instructions.size() + 1) * sizeof(Instruction); };
-  const size_t body_at = bytes_of(program.prologue);
-  const size_t constants_at = body_at + bytes_of(program.body);
+  const auto length_of = [](const Routine& routine) { return static_cast<uint32_t>(routine.instructions.size() + 1); };
+  Strands strands{.count = 0};
+  uint32_t length = length_of(program.body);
+  for (const Routine& strand : program.strands)
+    strands.starts[strands.count++] = std::exchange(length, length + length_of(strand));
+  const size_t body_at = length_of(program.prologue) * sizeof(Instruction);
+  const size_t constants_at = body_at + length * sizeof(Instruction);
   const size_t bytes = constants_at + program.constants.size();
   const Span all = cached_table(stream, "program " + std::to_string(program.id), bytes, [&](const Span& table) {
     std::vector<std::byte> image(bytes);
-    std::ranges::copy(std::as_bytes(std::span(program.prologue.instructions)), image.data());
-    std::ranges::copy(std::as_bytes(std::span(program.body.instructions)), &image[body_at]);
+    const auto place = [&](const Routine& routine, size_t at) {
+      std::ranges::copy(std::as_bytes(std::span(routine.instructions)), &image[at]);
+    };
+    place(program.prologue, 0);
+    place(program.body, body_at);
+    for (uint32_t i = 0; i < strands.count; ++i)
+      place(program.strands[i], body_at + strands.starts[i] * sizeof(Instruction));
     std::ranges::copy(program.constants, &image[constants_at]);
     copy(stream, table, Span::pageable(image.data(), bytes));
   });
-  return {all.slice(0, body_at), all.slice(body_at, constants_at - body_at), all.from(constants_at)};
+  return {all.slice(0, body_at), all.slice(body_at, constants_at - body_at), all.from(constants_at), strands};
 }
 
 class PassShare final : public Share {
@@ -50,7 +65,7 @@ class PassShare final : public Share {
   }
 
   void reserve(size_t room) override {
-    blocks_ = tiles(worker_.rows.size);
+    blocks_ = wanted_blocks(worker_.rows.size);
     if (block_bytes() != 0)
       blocks_ = std::clamp<size_t>(std::min(room / 2, kLargestBlockScratch) / block_bytes(), 1, full_grid());
     windows_ = std::make_unique<Windows>(worker_, pass_.readings, room - std::min(room, blocks_ * block_bytes()));
@@ -114,14 +129,26 @@ class PassShare final : public Share {
     return ceil_div(rows, kBlockThreads * rows_per_thread(element_bytes(entry_of(program_.field).base)));
   }
 
+  size_t multiprocessors() const { return stream().device().properties().multiprocessors; }
+
+  size_t wanted_blocks(size_t rows) const {
+    const bool idles = tiles(rows) <= multiprocessors() * kIdleBlocksPerMultiprocessor;
+    return tiles(rows) * (idles ? std::max<size_t>(program_.strands.size(), 1) : 1);
+  }
+
   size_t full_grid() const {
-    const size_t multiprocessors = stream().device().properties().multiprocessors;
-    return std::min(tiles(worker_.rows.size), multiprocessors * kBlocksPerMultiprocessor);
+    return std::min(wanted_blocks(worker_.rows.size), multiprocessors() * kBlocksPerMultiprocessor);
+  }
+
+  uint32_t body_planes() const {
+    uint32_t planes = program_.body.planes;
+    for (const Routine& strand : program_.strands) planes = std::max(planes, strand.planes);
+    return planes;
   }
 
   // Both are for each block.
   size_t slot_bytes() const {
-    const size_t planes = std::max({program_.prologue.planes, program_.body.planes, kSharedPlanes});
+    const size_t planes = std::max({program_.prologue.planes, body_planes(), kSharedPlanes});
     return (planes - kSharedPlanes) * kPlaneBytes * kBlockThreads;
   }
 
@@ -158,12 +185,15 @@ class PassShare final : public Share {
     for (const Span* span : {&memory_.image.constants, &memory_.uniforms, &memory_.points.tables}) op.read(*span);
     for (const Located& input : located.first(located.size() - pass_.written)) op.read(input.span);
     for (const Located& output : located.last(pass_.written)) op.write(output.span);
+    const bool splits = wanted_blocks(rows.size) > tiles(rows.size) && blocks_ >= program_.strands.size();
+    const Strands strands = splits ? memory_.image.strands : Strands{};
     table().run(op, {.instructions = memory_.image.body,
+                     .strands = strands,
                      .views = memory_.views,
                      .first_row = static_cast<uint32_t>(rows.begin),
                      .end_row = static_cast<uint32_t>(rows.end()),
-                     .blocks = static_cast<uint32_t>(std::min(blocks_, tiles(rows.size))),
-                     .planes = program_.body.planes,
+                     .blocks = static_cast<uint32_t>(std::min(blocks_ / strands.count, tiles(rows.size))),
+                     .planes = body_planes(),
                      .scratch = memory_.slots,
                      .sums = memory_.sums,
                      .sum_count = static_cast<uint32_t>(pass_.sums.size() / element_bytes(program_.field))});

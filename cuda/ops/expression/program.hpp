@@ -50,6 +50,9 @@ struct Program {
   Routine prologue;
   size_t uniforms;
   Routine body;
+  // Empty, or the body again as routines for some of the outputs each. Where rows are too few to fill a device, those
+  // run side by side.
+  std::vector<Routine> strands;
   // A node that reads the challenge of the highest index, and one that reads the domain point.
   std::optional<uint32_t> last_challenge;
   std::optional<uint32_t> point;

@@ -3,6 +3,7 @@
 
 #include "catalog/tables.hpp"
 #include "launch/op.hpp"
+#include "ops/expression/instruction.hpp"
 
 namespace zks {
 
@@ -14,6 +15,7 @@ class ExpressionTable {
   // The members are those of RunRoutine.
   struct Run {
     Span instructions;
+    expression::Strands strands;
     Span views;
     uint32_t first_row;
     uint32_t end_row;
