@@ -28,6 +28,8 @@ struct Keys {
     type_name: Option<String>,
     extension: Option<u32>,
     degree: Option<usize>,
+    #[serde(rename = "poseidon2")]
+    _poseidon2: Option<bool>,
 }
 
 /// A curve, or a field on its own.
