@@ -1,5 +1,5 @@
 // Expressions and multilinear steps.
-#include "arguments.hpp"
+#include "column_arguments.hpp"
 #include "ops/multilinear/multilinear.hpp"
 
 using namespace zks;
@@ -7,8 +7,6 @@ using namespace zks::ffi;
 using namespace zks::expression;
 
 namespace {
-
-using ExpressionHandles = Handles<zks_expression, const Expression>;
 
 std::vector<Node> nodes_of(const zks_graph& graph) {
   std::vector<Node> nodes;

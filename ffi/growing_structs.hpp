@@ -77,6 +77,26 @@ template <>
 inline constexpr size_t kFirstSize<zks_bind_request> = 80;
 template <>
 inline constexpr size_t kFirstSize<zks_sumcheck_request> = 80;
+template <>
+inline constexpr size_t kFirstSize<zks_poseidon2_setup> = 104;
+template <>
+inline constexpr size_t kFirstSize<zks_hash_rows_request> = 48;
+template <>
+inline constexpr size_t kFirstSize<zks_grind_request> = 48;
+template <>
+inline constexpr size_t kFirstSize<zks_merkle_setup> = 56;
+template <>
+inline constexpr size_t kFirstSize<zks_merkle_shape> = 48;
+template <>
+inline constexpr size_t kFirstSize<zks_merkle_opening> = 80;
+template <>
+inline constexpr size_t kFirstSize<zks_fri_reduction> = 80;
+template <>
+inline constexpr size_t kFirstSize<zks_fri_folding> = 96;
+template <>
+inline constexpr size_t kFirstSize<zks_commit_request> = 64;
+template <>
+inline constexpr size_t kFirstSize<zks_quotient_request> = 136;
 
 template <class T>
 size_t callers_size(const T* pointer, const char* name) {

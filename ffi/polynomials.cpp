@@ -1,5 +1,5 @@
 // Scans, openings and sorting.
-#include "arguments.hpp"
+#include "column_arguments.hpp"
 #include "ops/polynomial/polynomial.hpp"
 
 using namespace zks;
@@ -8,23 +8,10 @@ using namespace zks::poly;
 
 namespace {
 
-std::vector<poly::Matrix> matrices_of(zks_poly_columns columns, const char* name) {
-  std::vector<poly::Matrix> matrices;
-  for (const zks_poly_matrix& matrix : array(columns.matrices, columns.count, name)) {
-    matrices.push_back({.parts = spans_of(matrix.parts, name),
-                        .width = matrix.width,
-                        .height = matrix.height,
-                        .major = choice<Major::kRow>(matrix.major, "a matrix's major"),
-                        .split = choice<Split::kByColumns>(matrix.split, "a matrix's split")});
-  }
-  return matrices;
-}
-
 std::optional<Coset> coset_of(const zks_ntt_plan* domain) {
   if (domain == nullptr) return std::nullopt;
   const zks_ntt_plan plan = read_struct(domain, "domain");
-  return Coset{{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)},
-               choice<Order::kBitReversed>(plan.evaluation_order, "evaluation_order")};
+  return Coset{planned_domain(plan), choice<Order::kBitReversed>(plan.evaluation_order, "evaluation_order")};
 }
 
 }  // namespace

@@ -1420,6 +1420,260 @@ typedef struct zks_groth16_request {
  * several threads overlap. */
 ZKS_API zks_status zks_groth16_prove(zks_groth16_key key, const zks_groth16_request* request, void* proof, size_t size);
 
+/* ---- Hashes and Merkle trees, over BabyBear, KoalaBear and Goldilocks. Without ZKSTREAMS_MERKLE in the build,
+ * ZKS_UNSUPPORTED. Each shard is worked on by its home stream, and what a call writes is disjoint from what it reads.
+ * ---- */
+
+/* A permutation, with the lengths that make a sponge and a compression function of it. It belongs to no device. */
+typedef struct zks_hash {
+  uint64_t id;
+} zks_hash;
+
+/* With the S-box and the matrices that Plonky3 has for the field and the width. */
+typedef struct zks_poseidon2_setup {
+  size_t struct_size;
+  zks_field field;
+  /* In elements: 16 or 24 in the 31-bit fields, and 8 or 12 in Goldilocks. The other two are less, and not zero. */
+  uint32_t width;
+  uint32_t rate;
+  uint32_t digest_length;
+  /* The round constants, which the host can read: `width` for each of 1 to 8 initial rounds, one for each of at most 64
+   * internal rounds, and as many terminal ones as initial ones. */
+  zks_span initial;
+  zks_span internal;
+  zks_span terminal;
+  uint64_t reserved;
+} zks_poseidon2_setup;
+
+ZKS_API zks_status zks_poseidon2_create(const zks_poseidon2_setup* setup, zks_hash* hash);
+ZKS_API zks_status zks_hash_destroy(zks_hash hash);
+
+/* In place. Each part has whole states, end to end. */
+ZKS_API zks_status zks_hash_permute(zks_hash hash, zks_spans states);
+
+/* A sponge takes in each row. Starting from zeros, it overwrites the first `rate` elements of its state with each
+ * block, and does not pad the last one. The digest is the start of the state. */
+typedef struct zks_hash_rows_request {
+  size_t struct_size;
+  /* In consecutive parts of any memory. */
+  zks_spans digests;
+  /* Of one height. Those on several devices are split by rows, and alike. */
+  zks_poly_columns columns;
+  /* The hash's field or its extension, whose elements count as their coefficients. */
+  zks_field column_field;
+  uint32_t reserved;
+} zks_hash_rows_request;
+
+ZKS_API zks_status zks_hash_rows(zks_hash hash, const zks_hash_rows_request* request);
+
+/* Each two neighbouring digests of the input, followed by zeros, are permuted, and the start of the state is one digest
+ * of the output. Each part of the output has whole digests. The input may be in any memory. */
+ZKS_API zks_status zks_hash_compress(zks_hash hash, zks_spans output, zks_spans input);
+
+typedef struct zks_grind_request {
+  size_t struct_size;
+  /* One state, in any memory. The witness replaces its element `witness_index`. */
+  zks_span state;
+  uint32_t witness_index;
+  /* After the permutation, this element's integer must be a multiple of 2^bits. */
+  uint32_t sample_index;
+  uint32_t bits;
+  uint32_t reserved;
+} zks_grind_request;
+
+/* Waits, and gives the smallest witness as a plain integer. */
+ZKS_API zks_status zks_hash_grind(zks_streams streams, zks_hash hash, const zks_grind_request* request,
+                                  uint64_t* witness);
+
+/* The digests of every level stay on the devices. The tree keeps its matrices' memory alive and reads it when it is
+ * opened, so that must not change, and adopted memory must stay valid. Memory of zks_buffer_pin is refused. */
+typedef struct zks_merkle_tree {
+  uint64_t id;
+} zks_merkle_tree;
+
+typedef struct zks_merkle_scheme {
+  /* For the rows and for pairs of nodes. They have one field and one digest_length, and may be the same. */
+  zks_hash sponge;
+  zks_hash compression;
+  /* The tree ends at a level of 2^cap_height digests, or is only its leaves if they are fewer. */
+  size_t cap_height;
+} zks_merkle_scheme;
+
+/* As Plonky3's MerkleTreeMmcs. Each height is the greatest one, halved some times and rounded up, and reaches the cap.
+ * The matrices of one height are as in zks_hash_rows_request. */
+typedef struct zks_merkle_setup {
+  size_t struct_size;
+  zks_merkle_scheme scheme;
+  zks_poly_columns matrices;
+  zks_field column_field;
+  uint32_t reserved;
+} zks_merkle_setup;
+
+ZKS_API zks_status zks_merkle_tree_create(const zks_merkle_setup* setup, zks_merkle_tree* tree);
+ZKS_API zks_status zks_merkle_tree_destroy(zks_merkle_tree tree);
+
+typedef struct zks_merkle_shape {
+  size_t struct_size;
+  /* The rows of the tallest matrix, and the columns of all together. */
+  size_t height;
+  size_t width;
+  /* In digests. */
+  size_t path_length;
+  size_t cap_length;
+  uint64_t reserved;
+} zks_merkle_shape;
+
+ZKS_API zks_status zks_merkle_tree_shape(zks_merkle_tree tree, zks_merkle_shape* shape);
+
+/* To any memory. A level that is short of a power of two is followed by zeros. */
+ZKS_API zks_status zks_merkle_tree_cap(zks_merkle_tree tree, zks_span cap);
+
+typedef uint32_t zks_merkle_paths;
+enum {
+  /* For each index, its siblings from the leaves up. */
+  ZKS_MERKLE_WHOLE_PATHS = 0,
+  /* Level by level from the leaves up, in the order of the nodes, only the siblings that no opened row determines. */
+  ZKS_MERKLE_PRUNED_PATHS = 1
+};
+
+typedef struct zks_merkle_opening {
+  size_t struct_size;
+  /* Below the height, in any order, and perhaps repeated. */
+  const size_t* indexes;
+  size_t index_count;
+  /* Both are in any memory. For each index, `width` elements: that row of every matrix, where a matrix of half the
+   * height gives the row index / 2. */
+  zks_span rows;
+  /* Room for `path_length` digests for each index. */
+  zks_span siblings;
+  zks_merkle_paths paths;
+  uint32_t reserved;
+} zks_merkle_opening;
+
+/* Waits. `sibling_count` gets the number of digests written. */
+ZKS_API zks_status zks_merkle_tree_open(zks_merkle_tree tree, const zks_merkle_opening* request, size_t* sibling_count);
+
+/* ---- FRI and the commitments of a STARK. Without ZKSTREAMS_STARK in the build, ZKS_UNSUPPORTED.
+ *
+ * Values are in bit-reversed order, on the coset of a plan's root and shift, which lie in the base field. `field` is an
+ * extension. Challenges, points and claimed values may be in any memory, and no call waits for a device. ---- */
+
+typedef struct zks_fri_claim {
+  /* Over the base field, each as long as the output. */
+  zks_poly_columns columns;
+  /* Outside the coset. */
+  zks_span points;
+  /* For each point, the values of all columns, as zks_poly_evaluate gives them. */
+  zks_span values;
+} zks_fri_claim;
+
+/* output(x) = the sum of alpha^k * (value - column(x)) / (point - x), where k counts the values of all claims. */
+typedef struct zks_fri_reduction {
+  size_t struct_size;
+  zks_spans output;
+  const zks_ntt_plan* domain;
+  const zks_fri_claim* claims;
+  size_t claim_count;
+  zks_span alpha;
+  zks_field field;
+  uint32_t reserved;
+} zks_fri_reduction;
+
+ZKS_API zks_status zks_fri_reduce(const zks_fri_reduction* request);
+
+/* The input is 2, 4, 8 or up to 2^16 times as long as the output: the arity a. If it has the values of the sum of
+ * x^i * f_i(x^a), the output gets those of the sum of beta^i * f_i, plus beta^a * addend. */
+typedef struct zks_fri_folding {
+  size_t struct_size;
+  zks_spans output;
+  /* Both are in consecutive parts of any memory. The addend may be empty. */
+  zks_spans input;
+  zks_spans addend;
+  /* Of the input. */
+  const zks_ntt_plan* domain;
+  zks_span beta;
+  zks_field field;
+  uint32_t reserved;
+} zks_fri_folding;
+
+ZKS_API zks_status zks_fri_fold(const zks_fri_folding* request);
+
+/* The low-degree extensions of some matrices, and a Merkle tree over them. An extension has its values on the coset of
+ * the field's generator by its default subgroup. It is column-major, and split by rows. */
+typedef struct zks_commitment {
+  uint64_t id;
+} zks_commitment;
+
+typedef uint32_t zks_spread;
+enum {
+  /* The matrices of one height take one of the first streams for each 32 MiB of their extensions. */
+  ZKS_SPREAD_WHERE_IT_PAYS = 0,
+  ZKS_SPREAD_OVER_ALL = 1
+};
+
+typedef struct zks_commitment_scheme {
+  zks_merkle_scheme merkle;
+  uint32_t log_blowup;
+  zks_spread spread;
+} zks_commitment_scheme;
+
+/* One matrix to commit to. */
+typedef struct zks_coset_values {
+  /* In the hash's field, of one height that is a power of two, and in any memory. */
+  zks_poly_columns columns;
+  /* Their points are the default subgroup times this. */
+  zks_element shift;
+  zks_order order;
+  uint32_t reserved;
+} zks_coset_values;
+
+typedef struct zks_commit_request {
+  size_t struct_size;
+  zks_commitment_scheme scheme;
+  const zks_coset_values* matrices;
+  size_t matrix_count;
+  uint64_t reserved;
+} zks_commit_request;
+
+/* Uploads, transforms, exchanges and hashes overlap. The commitment does not refer to the matrices. */
+ZKS_API zks_status zks_commit(zks_streams streams, const zks_commit_request* request, zks_commitment* commitment);
+
+/* The expression's outputs add up to the quotient. With several, a device that has few rows works on them side by side.
+ * It is evaluated on 2^log_chunks times as many points as a trace has, and a rotation by one is a trace's next row. For
+ * a trace on the n powers of g, its columns are:
+ *
+ *   0  (x^n - 1) / (x - 1), for the first row      2  x - 1 / g, for every row but the last
+ *   1  (x^n - 1) / (x - 1 / g), for the last row   3  1 / (x^n - 1)
+ *
+ * and then those of the traces, the periodic ones, and one for each public value. */
+typedef struct zks_quotient_request {
+  size_t struct_size;
+  zks_commitment_scheme scheme;
+  zks_expression expression;
+  /* Commitments to matrices of n rows with the shift one, on devices of the set. */
+  const zks_commitment* traces;
+  size_t trace_count;
+  /* In the base field. Each part is one period of a column on the trace's rows, and its length divides n. */
+  zks_spans periodic;
+  zks_span public_values;
+  zks_span challenges;
+  uint32_t log_chunks;
+  uint32_t reserved;
+} zks_quotient_request;
+
+/* Matrix j of the commitment is chunk j: the values at the points j, j + 2^log_chunks and so on, with a column for each
+ * of their coefficients. */
+ZKS_API zks_status zks_commit_quotient(zks_streams streams, const zks_quotient_request* request,
+                                       zks_commitment* commitment);
+
+ZKS_API zks_status zks_commitment_destroy(zks_commitment commitment);
+
+/* A new handle, which the caller destroys. It may outlive the commitment. */
+ZKS_API zks_status zks_commitment_tree(zks_commitment commitment, zks_merkle_tree* tree);
+
+/* The extension of one matrix, to be read while the commitment lives. Its list of parts is the commitment's too. */
+ZKS_API zks_status zks_commitment_extension(zks_commitment commitment, size_t index, zks_poly_matrix* extension);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3373,3 +3373,731 @@ unsafe extern "C" {
         size: usize,
     ) -> zks_status;
 }
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_hash {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_hash"][::std::mem::size_of::<zks_hash>() - 8usize];
+    ["Alignment of zks_hash"][::std::mem::align_of::<zks_hash>() - 8usize];
+    ["Offset of field: zks_hash::id"][::std::mem::offset_of!(zks_hash, id) - 0usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_poseidon2_setup {
+    pub struct_size: usize,
+    pub field: zks_field,
+    pub width: u32,
+    pub rate: u32,
+    pub digest_length: u32,
+    pub initial: zks_span,
+    pub internal: zks_span,
+    pub terminal: zks_span,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_poseidon2_setup",
+    ][::std::mem::size_of::<zks_poseidon2_setup>() - 104usize];
+    [
+        "Alignment of zks_poseidon2_setup",
+    ][::std::mem::align_of::<zks_poseidon2_setup>() - 8usize];
+    [
+        "Offset of field: zks_poseidon2_setup::struct_size",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, struct_size) - 0usize];
+    [
+        "Offset of field: zks_poseidon2_setup::field",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, field) - 8usize];
+    [
+        "Offset of field: zks_poseidon2_setup::width",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, width) - 12usize];
+    [
+        "Offset of field: zks_poseidon2_setup::rate",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, rate) - 16usize];
+    [
+        "Offset of field: zks_poseidon2_setup::digest_length",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, digest_length) - 20usize];
+    [
+        "Offset of field: zks_poseidon2_setup::initial",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, initial) - 24usize];
+    [
+        "Offset of field: zks_poseidon2_setup::internal",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, internal) - 48usize];
+    [
+        "Offset of field: zks_poseidon2_setup::terminal",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, terminal) - 72usize];
+    [
+        "Offset of field: zks_poseidon2_setup::reserved",
+    ][::std::mem::offset_of!(zks_poseidon2_setup, reserved) - 96usize];
+};
+impl Default for zks_poseidon2_setup {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_poseidon2_create(
+        setup: *const zks_poseidon2_setup,
+        hash: *mut zks_hash,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_hash_destroy(hash: zks_hash) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_hash_permute(hash: zks_hash, states: zks_spans) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_hash_rows_request {
+    pub struct_size: usize,
+    pub digests: zks_spans,
+    pub columns: zks_poly_columns,
+    pub column_field: zks_field,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_hash_rows_request",
+    ][::std::mem::size_of::<zks_hash_rows_request>() - 48usize];
+    [
+        "Alignment of zks_hash_rows_request",
+    ][::std::mem::align_of::<zks_hash_rows_request>() - 8usize];
+    [
+        "Offset of field: zks_hash_rows_request::struct_size",
+    ][::std::mem::offset_of!(zks_hash_rows_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_hash_rows_request::digests",
+    ][::std::mem::offset_of!(zks_hash_rows_request, digests) - 8usize];
+    [
+        "Offset of field: zks_hash_rows_request::columns",
+    ][::std::mem::offset_of!(zks_hash_rows_request, columns) - 24usize];
+    [
+        "Offset of field: zks_hash_rows_request::column_field",
+    ][::std::mem::offset_of!(zks_hash_rows_request, column_field) - 40usize];
+    [
+        "Offset of field: zks_hash_rows_request::reserved",
+    ][::std::mem::offset_of!(zks_hash_rows_request, reserved) - 44usize];
+};
+impl Default for zks_hash_rows_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_hash_rows(
+        hash: zks_hash,
+        request: *const zks_hash_rows_request,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_hash_compress(
+        hash: zks_hash,
+        output: zks_spans,
+        input: zks_spans,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_grind_request {
+    pub struct_size: usize,
+    pub state: zks_span,
+    pub witness_index: u32,
+    pub sample_index: u32,
+    pub bits: u32,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_grind_request"][::std::mem::size_of::<zks_grind_request>() - 48usize];
+    [
+        "Alignment of zks_grind_request",
+    ][::std::mem::align_of::<zks_grind_request>() - 8usize];
+    [
+        "Offset of field: zks_grind_request::struct_size",
+    ][::std::mem::offset_of!(zks_grind_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_grind_request::state",
+    ][::std::mem::offset_of!(zks_grind_request, state) - 8usize];
+    [
+        "Offset of field: zks_grind_request::witness_index",
+    ][::std::mem::offset_of!(zks_grind_request, witness_index) - 32usize];
+    [
+        "Offset of field: zks_grind_request::sample_index",
+    ][::std::mem::offset_of!(zks_grind_request, sample_index) - 36usize];
+    [
+        "Offset of field: zks_grind_request::bits",
+    ][::std::mem::offset_of!(zks_grind_request, bits) - 40usize];
+    [
+        "Offset of field: zks_grind_request::reserved",
+    ][::std::mem::offset_of!(zks_grind_request, reserved) - 44usize];
+};
+impl Default for zks_grind_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_hash_grind(
+        streams: zks_streams,
+        hash: zks_hash,
+        request: *const zks_grind_request,
+        witness: *mut u64,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_merkle_tree {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_merkle_tree"][::std::mem::size_of::<zks_merkle_tree>() - 8usize];
+    ["Alignment of zks_merkle_tree"][::std::mem::align_of::<zks_merkle_tree>() - 8usize];
+    [
+        "Offset of field: zks_merkle_tree::id",
+    ][::std::mem::offset_of!(zks_merkle_tree, id) - 0usize];
+};
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_merkle_scheme {
+    pub sponge: zks_hash,
+    pub compression: zks_hash,
+    pub cap_height: usize,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_merkle_scheme"][::std::mem::size_of::<zks_merkle_scheme>() - 24usize];
+    [
+        "Alignment of zks_merkle_scheme",
+    ][::std::mem::align_of::<zks_merkle_scheme>() - 8usize];
+    [
+        "Offset of field: zks_merkle_scheme::sponge",
+    ][::std::mem::offset_of!(zks_merkle_scheme, sponge) - 0usize];
+    [
+        "Offset of field: zks_merkle_scheme::compression",
+    ][::std::mem::offset_of!(zks_merkle_scheme, compression) - 8usize];
+    [
+        "Offset of field: zks_merkle_scheme::cap_height",
+    ][::std::mem::offset_of!(zks_merkle_scheme, cap_height) - 16usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_merkle_setup {
+    pub struct_size: usize,
+    pub scheme: zks_merkle_scheme,
+    pub matrices: zks_poly_columns,
+    pub column_field: zks_field,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_merkle_setup"][::std::mem::size_of::<zks_merkle_setup>() - 56usize];
+    [
+        "Alignment of zks_merkle_setup",
+    ][::std::mem::align_of::<zks_merkle_setup>() - 8usize];
+    [
+        "Offset of field: zks_merkle_setup::struct_size",
+    ][::std::mem::offset_of!(zks_merkle_setup, struct_size) - 0usize];
+    [
+        "Offset of field: zks_merkle_setup::scheme",
+    ][::std::mem::offset_of!(zks_merkle_setup, scheme) - 8usize];
+    [
+        "Offset of field: zks_merkle_setup::matrices",
+    ][::std::mem::offset_of!(zks_merkle_setup, matrices) - 32usize];
+    [
+        "Offset of field: zks_merkle_setup::column_field",
+    ][::std::mem::offset_of!(zks_merkle_setup, column_field) - 48usize];
+    [
+        "Offset of field: zks_merkle_setup::reserved",
+    ][::std::mem::offset_of!(zks_merkle_setup, reserved) - 52usize];
+};
+impl Default for zks_merkle_setup {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_merkle_tree_create(
+        setup: *const zks_merkle_setup,
+        tree: *mut zks_merkle_tree,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_merkle_tree_destroy(tree: zks_merkle_tree) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_merkle_shape {
+    pub struct_size: usize,
+    pub height: usize,
+    pub width: usize,
+    pub path_length: usize,
+    pub cap_length: usize,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_merkle_shape"][::std::mem::size_of::<zks_merkle_shape>() - 48usize];
+    [
+        "Alignment of zks_merkle_shape",
+    ][::std::mem::align_of::<zks_merkle_shape>() - 8usize];
+    [
+        "Offset of field: zks_merkle_shape::struct_size",
+    ][::std::mem::offset_of!(zks_merkle_shape, struct_size) - 0usize];
+    [
+        "Offset of field: zks_merkle_shape::height",
+    ][::std::mem::offset_of!(zks_merkle_shape, height) - 8usize];
+    [
+        "Offset of field: zks_merkle_shape::width",
+    ][::std::mem::offset_of!(zks_merkle_shape, width) - 16usize];
+    [
+        "Offset of field: zks_merkle_shape::path_length",
+    ][::std::mem::offset_of!(zks_merkle_shape, path_length) - 24usize];
+    [
+        "Offset of field: zks_merkle_shape::cap_length",
+    ][::std::mem::offset_of!(zks_merkle_shape, cap_length) - 32usize];
+    [
+        "Offset of field: zks_merkle_shape::reserved",
+    ][::std::mem::offset_of!(zks_merkle_shape, reserved) - 40usize];
+};
+unsafe extern "C" {
+    pub fn zks_merkle_tree_shape(
+        tree: zks_merkle_tree,
+        shape: *mut zks_merkle_shape,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_merkle_tree_cap(tree: zks_merkle_tree, cap: zks_span) -> zks_status;
+}
+pub type zks_merkle_paths = u32;
+pub const ZKS_MERKLE_WHOLE_PATHS: _bindgen_ty_43 = 0;
+pub const ZKS_MERKLE_PRUNED_PATHS: _bindgen_ty_43 = 1;
+pub type _bindgen_ty_43 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_merkle_opening {
+    pub struct_size: usize,
+    pub indexes: *const usize,
+    pub index_count: usize,
+    pub rows: zks_span,
+    pub siblings: zks_span,
+    pub paths: zks_merkle_paths,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_merkle_opening",
+    ][::std::mem::size_of::<zks_merkle_opening>() - 80usize];
+    [
+        "Alignment of zks_merkle_opening",
+    ][::std::mem::align_of::<zks_merkle_opening>() - 8usize];
+    [
+        "Offset of field: zks_merkle_opening::struct_size",
+    ][::std::mem::offset_of!(zks_merkle_opening, struct_size) - 0usize];
+    [
+        "Offset of field: zks_merkle_opening::indexes",
+    ][::std::mem::offset_of!(zks_merkle_opening, indexes) - 8usize];
+    [
+        "Offset of field: zks_merkle_opening::index_count",
+    ][::std::mem::offset_of!(zks_merkle_opening, index_count) - 16usize];
+    [
+        "Offset of field: zks_merkle_opening::rows",
+    ][::std::mem::offset_of!(zks_merkle_opening, rows) - 24usize];
+    [
+        "Offset of field: zks_merkle_opening::siblings",
+    ][::std::mem::offset_of!(zks_merkle_opening, siblings) - 48usize];
+    [
+        "Offset of field: zks_merkle_opening::paths",
+    ][::std::mem::offset_of!(zks_merkle_opening, paths) - 72usize];
+    [
+        "Offset of field: zks_merkle_opening::reserved",
+    ][::std::mem::offset_of!(zks_merkle_opening, reserved) - 76usize];
+};
+impl Default for zks_merkle_opening {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_merkle_tree_open(
+        tree: zks_merkle_tree,
+        request: *const zks_merkle_opening,
+        sibling_count: *mut usize,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_fri_claim {
+    pub columns: zks_poly_columns,
+    pub points: zks_span,
+    pub values: zks_span,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_fri_claim"][::std::mem::size_of::<zks_fri_claim>() - 64usize];
+    ["Alignment of zks_fri_claim"][::std::mem::align_of::<zks_fri_claim>() - 8usize];
+    [
+        "Offset of field: zks_fri_claim::columns",
+    ][::std::mem::offset_of!(zks_fri_claim, columns) - 0usize];
+    [
+        "Offset of field: zks_fri_claim::points",
+    ][::std::mem::offset_of!(zks_fri_claim, points) - 16usize];
+    [
+        "Offset of field: zks_fri_claim::values",
+    ][::std::mem::offset_of!(zks_fri_claim, values) - 40usize];
+};
+impl Default for zks_fri_claim {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_fri_reduction {
+    pub struct_size: usize,
+    pub output: zks_spans,
+    pub domain: *const zks_ntt_plan,
+    pub claims: *const zks_fri_claim,
+    pub claim_count: usize,
+    pub alpha: zks_span,
+    pub field: zks_field,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_fri_reduction"][::std::mem::size_of::<zks_fri_reduction>() - 80usize];
+    [
+        "Alignment of zks_fri_reduction",
+    ][::std::mem::align_of::<zks_fri_reduction>() - 8usize];
+    [
+        "Offset of field: zks_fri_reduction::struct_size",
+    ][::std::mem::offset_of!(zks_fri_reduction, struct_size) - 0usize];
+    [
+        "Offset of field: zks_fri_reduction::output",
+    ][::std::mem::offset_of!(zks_fri_reduction, output) - 8usize];
+    [
+        "Offset of field: zks_fri_reduction::domain",
+    ][::std::mem::offset_of!(zks_fri_reduction, domain) - 24usize];
+    [
+        "Offset of field: zks_fri_reduction::claims",
+    ][::std::mem::offset_of!(zks_fri_reduction, claims) - 32usize];
+    [
+        "Offset of field: zks_fri_reduction::claim_count",
+    ][::std::mem::offset_of!(zks_fri_reduction, claim_count) - 40usize];
+    [
+        "Offset of field: zks_fri_reduction::alpha",
+    ][::std::mem::offset_of!(zks_fri_reduction, alpha) - 48usize];
+    [
+        "Offset of field: zks_fri_reduction::field",
+    ][::std::mem::offset_of!(zks_fri_reduction, field) - 72usize];
+    [
+        "Offset of field: zks_fri_reduction::reserved",
+    ][::std::mem::offset_of!(zks_fri_reduction, reserved) - 76usize];
+};
+impl Default for zks_fri_reduction {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_fri_reduce(request: *const zks_fri_reduction) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_fri_folding {
+    pub struct_size: usize,
+    pub output: zks_spans,
+    pub input: zks_spans,
+    pub addend: zks_spans,
+    pub domain: *const zks_ntt_plan,
+    pub beta: zks_span,
+    pub field: zks_field,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_fri_folding"][::std::mem::size_of::<zks_fri_folding>() - 96usize];
+    ["Alignment of zks_fri_folding"][::std::mem::align_of::<zks_fri_folding>() - 8usize];
+    [
+        "Offset of field: zks_fri_folding::struct_size",
+    ][::std::mem::offset_of!(zks_fri_folding, struct_size) - 0usize];
+    [
+        "Offset of field: zks_fri_folding::output",
+    ][::std::mem::offset_of!(zks_fri_folding, output) - 8usize];
+    [
+        "Offset of field: zks_fri_folding::input",
+    ][::std::mem::offset_of!(zks_fri_folding, input) - 24usize];
+    [
+        "Offset of field: zks_fri_folding::addend",
+    ][::std::mem::offset_of!(zks_fri_folding, addend) - 40usize];
+    [
+        "Offset of field: zks_fri_folding::domain",
+    ][::std::mem::offset_of!(zks_fri_folding, domain) - 56usize];
+    [
+        "Offset of field: zks_fri_folding::beta",
+    ][::std::mem::offset_of!(zks_fri_folding, beta) - 64usize];
+    [
+        "Offset of field: zks_fri_folding::field",
+    ][::std::mem::offset_of!(zks_fri_folding, field) - 88usize];
+    [
+        "Offset of field: zks_fri_folding::reserved",
+    ][::std::mem::offset_of!(zks_fri_folding, reserved) - 92usize];
+};
+impl Default for zks_fri_folding {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_fri_fold(request: *const zks_fri_folding) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_commitment {
+    pub id: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_commitment"][::std::mem::size_of::<zks_commitment>() - 8usize];
+    ["Alignment of zks_commitment"][::std::mem::align_of::<zks_commitment>() - 8usize];
+    [
+        "Offset of field: zks_commitment::id",
+    ][::std::mem::offset_of!(zks_commitment, id) - 0usize];
+};
+pub type zks_spread = u32;
+pub const ZKS_SPREAD_WHERE_IT_PAYS: _bindgen_ty_44 = 0;
+pub const ZKS_SPREAD_OVER_ALL: _bindgen_ty_44 = 1;
+pub type _bindgen_ty_44 = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct zks_commitment_scheme {
+    pub merkle: zks_merkle_scheme,
+    pub log_blowup: u32,
+    pub spread: zks_spread,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_commitment_scheme",
+    ][::std::mem::size_of::<zks_commitment_scheme>() - 32usize];
+    [
+        "Alignment of zks_commitment_scheme",
+    ][::std::mem::align_of::<zks_commitment_scheme>() - 8usize];
+    [
+        "Offset of field: zks_commitment_scheme::merkle",
+    ][::std::mem::offset_of!(zks_commitment_scheme, merkle) - 0usize];
+    [
+        "Offset of field: zks_commitment_scheme::log_blowup",
+    ][::std::mem::offset_of!(zks_commitment_scheme, log_blowup) - 24usize];
+    [
+        "Offset of field: zks_commitment_scheme::spread",
+    ][::std::mem::offset_of!(zks_commitment_scheme, spread) - 28usize];
+};
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_coset_values {
+    pub columns: zks_poly_columns,
+    pub shift: zks_element,
+    pub order: zks_order,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    ["Size of zks_coset_values"][::std::mem::size_of::<zks_coset_values>() - 56usize];
+    [
+        "Alignment of zks_coset_values",
+    ][::std::mem::align_of::<zks_coset_values>() - 8usize];
+    [
+        "Offset of field: zks_coset_values::columns",
+    ][::std::mem::offset_of!(zks_coset_values, columns) - 0usize];
+    [
+        "Offset of field: zks_coset_values::shift",
+    ][::std::mem::offset_of!(zks_coset_values, shift) - 16usize];
+    [
+        "Offset of field: zks_coset_values::order",
+    ][::std::mem::offset_of!(zks_coset_values, order) - 48usize];
+    [
+        "Offset of field: zks_coset_values::reserved",
+    ][::std::mem::offset_of!(zks_coset_values, reserved) - 52usize];
+};
+impl Default for zks_coset_values {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_commit_request {
+    pub struct_size: usize,
+    pub scheme: zks_commitment_scheme,
+    pub matrices: *const zks_coset_values,
+    pub matrix_count: usize,
+    pub reserved: u64,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_commit_request",
+    ][::std::mem::size_of::<zks_commit_request>() - 64usize];
+    [
+        "Alignment of zks_commit_request",
+    ][::std::mem::align_of::<zks_commit_request>() - 8usize];
+    [
+        "Offset of field: zks_commit_request::struct_size",
+    ][::std::mem::offset_of!(zks_commit_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_commit_request::scheme",
+    ][::std::mem::offset_of!(zks_commit_request, scheme) - 8usize];
+    [
+        "Offset of field: zks_commit_request::matrices",
+    ][::std::mem::offset_of!(zks_commit_request, matrices) - 40usize];
+    [
+        "Offset of field: zks_commit_request::matrix_count",
+    ][::std::mem::offset_of!(zks_commit_request, matrix_count) - 48usize];
+    [
+        "Offset of field: zks_commit_request::reserved",
+    ][::std::mem::offset_of!(zks_commit_request, reserved) - 56usize];
+};
+impl Default for zks_commit_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_commit(
+        streams: zks_streams,
+        request: *const zks_commit_request,
+        commitment: *mut zks_commitment,
+    ) -> zks_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct zks_quotient_request {
+    pub struct_size: usize,
+    pub scheme: zks_commitment_scheme,
+    pub expression: zks_expression,
+    pub traces: *const zks_commitment,
+    pub trace_count: usize,
+    pub periodic: zks_spans,
+    pub public_values: zks_span,
+    pub challenges: zks_span,
+    pub log_chunks: u32,
+    pub reserved: u32,
+}
+#[allow(clippy::unnecessary_operation, clippy::identity_op)]
+const _: () = {
+    [
+        "Size of zks_quotient_request",
+    ][::std::mem::size_of::<zks_quotient_request>() - 136usize];
+    [
+        "Alignment of zks_quotient_request",
+    ][::std::mem::align_of::<zks_quotient_request>() - 8usize];
+    [
+        "Offset of field: zks_quotient_request::struct_size",
+    ][::std::mem::offset_of!(zks_quotient_request, struct_size) - 0usize];
+    [
+        "Offset of field: zks_quotient_request::scheme",
+    ][::std::mem::offset_of!(zks_quotient_request, scheme) - 8usize];
+    [
+        "Offset of field: zks_quotient_request::expression",
+    ][::std::mem::offset_of!(zks_quotient_request, expression) - 40usize];
+    [
+        "Offset of field: zks_quotient_request::traces",
+    ][::std::mem::offset_of!(zks_quotient_request, traces) - 48usize];
+    [
+        "Offset of field: zks_quotient_request::trace_count",
+    ][::std::mem::offset_of!(zks_quotient_request, trace_count) - 56usize];
+    [
+        "Offset of field: zks_quotient_request::periodic",
+    ][::std::mem::offset_of!(zks_quotient_request, periodic) - 64usize];
+    [
+        "Offset of field: zks_quotient_request::public_values",
+    ][::std::mem::offset_of!(zks_quotient_request, public_values) - 80usize];
+    [
+        "Offset of field: zks_quotient_request::challenges",
+    ][::std::mem::offset_of!(zks_quotient_request, challenges) - 104usize];
+    [
+        "Offset of field: zks_quotient_request::log_chunks",
+    ][::std::mem::offset_of!(zks_quotient_request, log_chunks) - 128usize];
+    [
+        "Offset of field: zks_quotient_request::reserved",
+    ][::std::mem::offset_of!(zks_quotient_request, reserved) - 132usize];
+};
+impl Default for zks_quotient_request {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn zks_commit_quotient(
+        streams: zks_streams,
+        request: *const zks_quotient_request,
+        commitment: *mut zks_commitment,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_commitment_destroy(commitment: zks_commitment) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_commitment_tree(
+        commitment: zks_commitment,
+        tree: *mut zks_merkle_tree,
+    ) -> zks_status;
+}
+unsafe extern "C" {
+    pub fn zks_commitment_extension(
+        commitment: zks_commitment,
+        index: usize,
+        extension: *mut zks_poly_matrix,
+    ) -> zks_status;
+}

@@ -15,11 +15,14 @@ Caller::Caller(const Target& target, std::span<const uint8_t> choices, Tally& ta
 }
 
 void Caller::run() {
-  constexpr void (Caller::* kTopics[])() = {
-      &Caller::streams,     &Caller::buffers,    &Caller::events,       &Caller::memory,          &Caller::segments,
-      &Caller::collectives, &Caller::own_work,   &Caller::numbers,      &Caller::vectors,         &Caller::transforms,
-      &Caller::msms,        &Caller::rehearsals, &Caller::sharded_data, &Caller::services,        &Caller::polynomials,
-      &Caller::expressions, &Caller::small_msms, &Caller::kzg,          &Caller::sparse_matrices, &Caller::groth16};
+  constexpr void (Caller::* kTopics[])() = {&Caller::streams,         &Caller::buffers,    &Caller::events,
+                                            &Caller::memory,          &Caller::segments,   &Caller::collectives,
+                                            &Caller::own_work,        &Caller::numbers,    &Caller::vectors,
+                                            &Caller::transforms,      &Caller::msms,       &Caller::rehearsals,
+                                            &Caller::sharded_data,    &Caller::services,   &Caller::polynomials,
+                                            &Caller::expressions,     &Caller::small_msms, &Caller::kzg,
+                                            &Caller::sparse_matrices, &Caller::groth16,    &Caller::hashes,
+                                            &Caller::merkle_trees,    &Caller::fri,        &Caller::commitments};
   while (a_.has_more()) (this->*kTopics[a_.streams.empty() ? 0 : a_.below(std::size(kTopics))])();
   clean_up();
   require(bytes_held() == baseline_, "memory leaked");
@@ -66,6 +69,9 @@ void Caller::clean_up() {
   destroy_all(pending_, zks_pending_destroy);
   destroy_all(multiples_, zks_multiples_destroy);
   destroy_all(kzg_keys_, zks_kzg_key_destroy);
+  destroy_all(hashes_, zks_hash_destroy);
+  destroy_all(trees_, zks_merkle_tree_destroy);
+  destroy_all(commitments_, zks_commitment_destroy);
   destroy_all(sparse_, zks_sparse_destroy);
   destroy_all(groth16_keys_, zks_groth16_key_destroy);
   for (const zks_stream stream : kept_) require(zks_memory_set_limit(stream, SIZE_MAX) == ZKS_OK, "the limit stayed");

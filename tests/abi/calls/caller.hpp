@@ -96,6 +96,14 @@ class Caller {
   void sparse_matrices();
   void groth16();
 
+  // starks.cpp
+  zks_span on_host(size_t bytes);
+  zks_merkle_scheme merkle_scheme();
+  void hashes();
+  void merkle_trees();
+  void fri();
+  void commitments();
+
   Target target_;
   Arguments a_;
   Tally& tally_;
@@ -114,6 +122,9 @@ class Caller {
   Ids kzg_keys_;
   Ids sparse_;
   Ids groth16_keys_;
+  Ids hashes_;
+  Ids trees_;
+  Ids commitments_;
   Ids rehearsals_;
   alignas(kLargest) uint8_t lent_[4][kLargest] = {};
 };
