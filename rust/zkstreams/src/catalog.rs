@@ -106,7 +106,7 @@ macro_rules! extension {
             }
         }
 
-        #[cfg(any(feature = "expressions", feature = "polynomials"))]
+        #[cfg(any(feature = "expressions", feature = "merkle", feature = "polynomials"))]
         impl $crate::Contains<$base> for $name {}
 
         impl From<$base> for $name {

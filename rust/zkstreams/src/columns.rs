@@ -69,6 +69,21 @@ impl<R: Resident> Matrix<R> {
         self.shape.height = Some(height);
         self
     }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.shape.width
+    }
+
+    /// The vector that it was made of.
+    pub fn elements(&self) -> &R {
+        &self.elements
+    }
+
+    /// Borrows the vector, as the same matrix.
+    pub fn by_ref(&self) -> Matrix<&R> {
+        Matrix { elements: &self.elements, shape: self.shape }
+    }
 }
 
 impl<F: Field> ShardedMatrix<F> {
@@ -113,11 +128,12 @@ pub(crate) mod raw {
             sys::zks_poly_columns { matrices: self.matrices.as_ptr(), count: self.matrices.len() }
         }
 
-        /// One column, which may be in any memory.
+        /// One whole matrix, which may be in any memory.
         #[cfg(feature = "expressions")]
-        pub(crate) fn of_span(span: sys::zks_span) -> Self {
+        pub(crate) fn of_span(span: sys::zks_span, width: usize, major: crate::Major) -> Self {
             let parts = vec![span];
-            let matrix = sys::zks_poly_matrix { parts: raw_spans(&parts), width: 1, ..Default::default() };
+            let matrix =
+                sys::zks_poly_matrix { parts: raw_spans(&parts), width, major: major.raw(), ..Default::default() };
             Self { parts: vec![parts], matrices: vec![matrix] }
         }
 
@@ -125,6 +141,15 @@ pub(crate) mod raw {
         #[cfg(feature = "expressions")]
         pub(crate) fn matrices(&self) -> &[sys::zks_poly_matrix] {
             &self.matrices
+        }
+
+        #[cfg(feature = "stark")]
+        pub(crate) fn first_height(&self, element_bytes: usize) -> usize {
+            let bytes: usize = self.parts[0].iter().map(|part| part.bytes).sum();
+            match self.matrices[0].height {
+                0 => (bytes / element_bytes).checked_div(self.matrices[0].width).unwrap_or(0),
+                height => height,
+            }
         }
 
         pub(super) fn push(&mut self, elements: &(impl Resident + ?Sized), shape: Shape) -> Result<()> {

@@ -19,7 +19,7 @@
 mod arithmetic;
 mod bases;
 mod catalog;
-#[cfg(any(feature = "expressions", feature = "polynomials"))]
+#[cfg(any(feature = "expressions", feature = "merkle", feature = "polynomials"))]
 mod columns;
 mod dry_run;
 #[cfg(feature = "encodings")]
@@ -30,15 +30,21 @@ mod event;
 pub mod expression;
 mod extension;
 mod field;
+#[cfg(feature = "stark")]
+pub mod fri;
 #[cfg(feature = "groth16")]
 pub mod groth16;
 mod handle;
+#[cfg(feature = "merkle")]
+pub mod hash;
 mod index_list;
 pub mod kernel;
 #[cfg(feature = "kzg")]
 pub mod kzg;
 mod matrix;
 mod memory;
+#[cfg(feature = "merkle")]
+pub mod merkle;
 #[cfg(doctest)]
 mod misuse;
 mod msm;
@@ -59,6 +65,8 @@ mod sharded;
 pub mod small_msm;
 #[cfg(feature = "sparse")]
 pub mod sparse;
+#[cfg(feature = "stark")]
+pub mod stark;
 mod stream;
 mod stream_set;
 pub mod vector;
@@ -67,7 +75,7 @@ pub use arithmetic::Arithmetic;
 pub use bases::{Bases, BasesOptions, Placement, RecordLayout};
 pub use bytemuck::Pod;
 pub use catalog::*;
-#[cfg(any(feature = "expressions", feature = "polynomials"))]
+#[cfg(any(feature = "expressions", feature = "merkle", feature = "polynomials"))]
 pub use columns::{Columns, ColumnsMut, Contains, Matrix};
 #[allow(deprecated, reason = "released")]
 pub use dry_run::{dry_run, in_dry_run};

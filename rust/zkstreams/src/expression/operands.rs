@@ -92,7 +92,8 @@ impl<'a, F: Field> Inputs<'a, F> {
     where
         F: Contains<S>,
     {
-        self.matrices.push::<S>(Ok(RawColumns::of_span(period.span().0)), sys::ZKS_ROWS_PERIODIC);
+        self.matrices
+            .push::<S>(Ok(RawColumns::of_span(period.span().0, 1, crate::Major::Column)), sys::ZKS_ROWS_PERIODIC);
         self
     }
 

@@ -9,10 +9,12 @@ mod slice;
 mod vec;
 mod wiping;
 
-pub use operand::{Destination, Source};
 #[cfg(any(feature = "point-ntt", feature = "small-msm"))]
 pub(crate) use operand::RawSpan;
 pub(crate) use operand::raw_spans;
+pub use operand::{Destination, Source};
+#[cfg(feature = "stark")]
+pub(crate) use resident::RawShards;
 pub use resident::{Resident, ResidentMut};
 pub use segment::{GlobalPointer, Segment, SegmentPart};
 pub use shared::{ManagedVec, PinnedVec};
