@@ -1,4 +1,5 @@
-//! Plonky3's `TwoAdicSubgroupDft` on zkstreams, for BabyBear, KoalaBear and Goldilocks. Change one line:
+//! Plonky3 on zkstreams, for BabyBear, KoalaBear and Goldilocks. With the feature `stark`, a `Prover` keeps a whole proof
+//! on the devices. For only the `TwoAdicSubgroupDft`, change one line:
 //!
 //! ```
 //! # use p3_baby_bear::BabyBear as Val;
@@ -10,6 +11,8 @@
 mod grow;
 mod layout;
 mod on_streams;
+#[cfg(feature = "stark")]
+mod stark;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
@@ -19,6 +22,8 @@ use p3_dft::{Layout, Radix2DitParallel, TwoAdicSubgroupDft};
 use p3_field::TwoAdicField;
 use p3_matrix::bitrev::BitReversedMatrixView;
 use p3_matrix::dense::{RowMajorMatrix, RowMajorMatrixView, RowMajorMatrixViewMut};
+#[cfg(feature = "stark")]
+pub use stark::*;
 pub use zkstreams;
 use zkstreams::{CudaStreams, Result};
 
