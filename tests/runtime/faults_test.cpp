@@ -14,6 +14,7 @@
 #include "support/graphs.hpp"
 #include "support/known_setup.hpp"
 #include "support/rig.hpp"
+#include "support/stark_steps.hpp"
 
 namespace zks::test {
 namespace {
@@ -131,6 +132,15 @@ TEST(Faults, InKzg) {
     recover_cells(set, key_for(set, input, 1), {host(out).slice(0, 64), host(out).from(64)}, host(blob), one, one);
     return out;
   });
+}
+
+// The tests of zkstreams-p3 compare such a proof with Plonky3's. Here it must only come out as it does without a fault.
+TEST(Faults, InAStarkProof) {
+  const StarkSteps proof(kBabyBear, {.log_rows = 1, .columns = 2, .constraints = 1, .queries = 1, .grinding_bits = 1});
+  const Data trace = random_elements(kBabyBear, 1, 4);
+  const auto prove = [&](StreamSet set, const Span& input) { return proof.run(set, {{{input}, 2}}); };
+  Strict sound;
+  sweep(trace, prove(sound.streams({0}), host(trace)), prove);
 }
 
 TEST(Faults, InAShardedNtt) {

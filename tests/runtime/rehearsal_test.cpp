@@ -15,6 +15,7 @@
 #include "runtime/transfer/segment.hpp"
 #include "support/graphs.hpp"
 #include "support/rig.hpp"
+#include "support/stark_steps.hpp"
 
 namespace zks::test {
 namespace {
@@ -268,6 +269,12 @@ TEST_P(Rehearsals, PredictSmallMsmsTransformsOfPointsAndKzg) {
     compute_cells(set, KzgKey(set, {kBn254G1, {}, setup, 4}),
                   {host(out).slice(0, points.size()), host(out).slice(points.size(), 64 * 64)}, all_scalars);
   });
+}
+
+TEST_P(Rehearsals, PredictAStarkProof) {
+  const StarkSteps proof(kBabyBear, {.log_rows = 8, .columns = 40, .constraints = 9, .queries = 1, .grinding_bits = 1});
+  const Data trace = random_elements(kBabyBear, 1, 40 << 8);
+  check_prediction(streams(1), [&](StreamSet set) { proof.run(set, {{{host(trace)}, 40, 0, Major::kRow}}); });
 }
 
 TEST_P(Rehearsals, CannotStandInForARealResult) {
