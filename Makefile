@@ -92,7 +92,8 @@ bench: programs baselines
 model:
 	scripts/setup host
 	cmake -S . -B build/model --log-level=WARNING -DZKSTREAMS_MODEL=ON -DZKSTREAMS_CUDA=OFF -DZKSTREAMS_ALL=OFF \
-	  -DZKSTREAMS_BN254=ON -DZKSTREAMS_GROTH16=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_RULE_MESSAGES=OFF >/dev/null
+	  $(patsubst %,-DZKSTREAMS_%=ON,BN254 GROTH16 KOALABEAR EXTENSIONS STARK) \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_RULE_MESSAGES=OFF >/dev/null
 	cmake --build build/model --target zks_model --parallel $$(nproc)
 	build/model/tests/model/zks_model '$(or $(OUT),docs/model.tsv)' docs/kernel-times.tsv docs/h100.tsv
 

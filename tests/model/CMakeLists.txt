@@ -1,6 +1,6 @@
 # It needs neither GoogleTest nor a GPU. host_clock.cpp stands in for the pool of host threads.
 file(GLOB model_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(zks_model EXCLUDE_FROM_ALL ${model_sources} ${objects})
+add_executable(zks_model EXCLUDE_FROM_ALL ${model_sources} ../support/stark_steps.cpp ${objects})
 target_include_directories(zks_model PRIVATE ..)
 target_compile_options(zks_model PRIVATE -O0)
 target_link_libraries(zks_model PRIVATE zks_options ${system_libraries})

@@ -37,7 +37,8 @@ Cases scaling_cases() {
           {"msm/2^18/scalars-on-one", msm_of(18, Inputs::kScalarsOnFirstGpu)},
           {"ntt/2^26", resident_ntt_of(26)},
           {"ntt/2^24/host", host_ntt_of(24)},
-          {"groth16/2^24", groth16_of(24)}};
+          {"groth16/2^24", groth16_of(24)},
+          {"plonky3/keccak/2^19", keccak_stark_of(19)}};
 }
 
 // Each is timed on one GPU against the benchmark's case of that name.
@@ -48,6 +49,7 @@ Cases measured_cases() {
           {"msm/bn254/g1/2^24/host-both", msm_of(24, Inputs::kBothOnHost)},
           {"ntt/bn254/2^26", resident_ntt_of(26)},
           {"ntt/bn254/2^24/host", host_ntt_of(24)},
+          {"prove/plonky3/keccak/2^19/resident", keccak_stark_of(19)},
           {"copy/download/1GiB", download_of(1 << 30)}};
 }
 

@@ -5,6 +5,7 @@
 #include "ops/ntt/ntt.hpp"
 #include "ops/ntt/sharded.hpp"
 #include "protocols/groth16/prover.hpp"
+#include "support/stark_steps.hpp"
 
 namespace zks::model {
 namespace {
@@ -120,6 +121,31 @@ Workload groth16_of(uint32_t log_size) {
       std::array<std::byte, 4 * kPoint> proof{};
       prove_groth16(*key, {.assignment = assignment}, Span::pageable(proof.data(), proof.size()));
     };
+  };
+}
+
+Workload keccak_stark_of(uint32_t log_rows) {
+  return [log_rows](const CudaStreams& set, const Span& /*noise*/) -> Call {
+    constexpr FieldId kKoalaBear{6};
+    constexpr size_t kColumns = 2633;
+    constexpr size_t kSlabs = 64;
+    const auto proof =
+        std::make_shared<test::StarkSteps>(kKoalaBear, test::StarkShape{.log_rows = log_rows,
+                                                                        .columns = kColumns,
+                                                                        .next_row_columns = 225,
+                                                                        .constraints = 3182,
+                                                                        .queries = 100,
+                                                                        .grinding_bits = 16,
+                                                                        .spread = stark::Spread::kWhereItPays});
+    std::vector<poly::Matrix> trace;
+    for (size_t slab = 0; slab < (set.size() == 1 ? 1 : kSlabs); ++slab) {
+      Stream& stream = *set[slab % set.size()];
+      const size_t width = set.size() == 1 ? kColumns : even_shard(kColumns, kSlabs, slab).size;
+      trace.push_back({{Span::allocate(stream, width * element_bytes(kKoalaBear) << log_rows)}, width});
+      // No kernel's time depends on the values.
+      fill(stream, trace.back().parts[0], 1);
+    }
+    return [=] { proof->run(set, trace); };
   };
 }
 

@@ -17,7 +17,7 @@ inline constexpr size_t kNoiseBytes = size_t{2} << 30;
 // Where the inputs of an MSM are. Unless they are on the host too, the bases are resident.
 enum class Inputs : uint8_t { kDealtAsBases, kScalarsOnFirstGpu, kScalarsOnHost, kBothOnHost };
 
-// All are over BN254.
+// These are over BN254.
 Workload msm_of(uint32_t log_length, Inputs inputs);
 // From cyclic coefficients to bit-reversed evaluations, and in natural order on the host.
 Workload resident_ntt_of(uint32_t log_size);
@@ -25,6 +25,10 @@ Workload host_ntt_of(uint32_t log_size);
 
 // A whole proof from a sharded assignment. To load quickly, its matrices have a term in only one row of sixteen.
 Workload groth16_of(uint32_t log_size);
+
+// The steps of a proof as large as one of Plonky3's Keccak AIR over KoalaBear. The trace is resident, and its columns
+// are dealt to the GPUs in turn, a few dozen at a time.
+Workload keccak_stark_of(uint32_t log_rows);
 
 Workload upload_of(size_t bytes);
 Workload download_of(size_t bytes);

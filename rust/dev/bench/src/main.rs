@@ -6,12 +6,14 @@ mod expression;
 mod groth16;
 mod kzg;
 mod lde;
+mod merkle;
 mod msm;
 mod ntt;
 mod plonky3;
 mod polynomial;
 mod runtime;
 mod sparse;
+mod stark;
 mod timing;
 
 use std::error::Error;
@@ -103,6 +105,9 @@ fn measure(name: &'static str) -> Result<Measurement> {
         ["call", "small-op"] => runtime::small_operation(),
         ["prove", "groth16", "bn254", ..] => groth16::run(&case()),
         ["prove", "plonky3-lde", "babybear", ..] => plonky3::lde(&case()),
+        ["prove", "plonky3", "keccak", ..] => stark::keccak(&case()),
+        ["merkle", "koalabear", ..] => merkle::koalabear(&case()),
+        ["merkle", "babybear", ..] => merkle::babybear(&case()),
         ["cpu", "msm", "bn254", ..] => msm::on_cpu::<ark_bn254::g1::Config>(&case()),
         ["cpu", "ntt", "bn254", ..] => ntt::on_cpu(&case()),
         _ => unreachable!("{name} is listed but has no code"),

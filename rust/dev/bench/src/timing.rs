@@ -9,6 +9,7 @@ const BUDGET: Duration = Duration::from_millis(250);
 const SLOW: Duration = Duration::from_secs(2);
 const MAX_RUNS: usize = 201;
 
+#[derive(Clone, Copy)]
 pub struct Measurement {
     pub ms: f64,
     pub baseline_ms: Option<f64>,

@@ -1,11 +1,16 @@
-//! Plonky3's LDE behind a few C functions. Plonky3 picks its vector instructions when it is compiled, so a benchmark
+//! Plonky3's LDE and prover behind a few C functions. Plonky3 picks its vector instructions when it is compiled, so a benchmark
 //! that must also run without AVX-512 can only have them in a separate library.
+
+mod keccak;
+mod phases;
 
 use std::sync::LazyLock;
 use std::{mem, slice};
 
 use p3_baby_bear::BabyBear;
 use p3_dft::{Radix2DitParallel, TwoAdicSubgroupDft};
+use p3_keccak_air::{KeccakAir, NUM_KECCAK_COLS};
+use p3_koala_bear::KoalaBear;
 use p3_matrix::Matrix;
 use p3_matrix::bitrev::BitReversibleMatrix;
 use p3_matrix::dense::RowMajorMatrix;
@@ -44,3 +49,18 @@ pub extern "C" fn matrix_values(matrix: &Values, len: &mut usize) -> *const Baby
 /// Frees a matrix.
 #[unsafe(no_mangle)]
 pub extern "C" fn matrix_destroy(_matrix: Box<Values>) {}
+
+/// Proves a trace of the Keccak AIR, and gives the milliseconds of its three phases.
+///
+/// # Safety
+/// `values` must point to `len` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn prove_keccak(values: *const KoalaBear, len: usize, phase_ms: &mut [f64; 3]) {
+    // SAFETY: the caller vouches for the array.
+    let values = unsafe { slice::from_raw_parts(values, len) };
+    // With room for its extension, as Plonky3's own examples leave.
+    let mut trace = RowMajorMatrix::new(Vec::with_capacity(2 * len), NUM_KECCAK_COLS);
+    trace.values.par_extend(values);
+    let config = keccak::config().0;
+    *phase_ms = phases::time(|| p3_uni_stark::prove(&config, &KeccakAir {}, trace, &[]).expect("a proof"));
+}
