@@ -12,6 +12,7 @@
 #[doc = include_str!("../../../../docs/expressions.md")]
 #[doc = include_str!("../../../../docs/groth16.md")]
 #[doc = include_str!("../../../../docs/kzg.md")]
+#[doc = include_str!("../../../../docs/starks.md")]
 #[doc = include_str!("../../../../docs/adapters.md")]
 #[doc = include_str!("../../../../docs/own-kernels.md")]
 #[doc = include_str!("../../../../docs/limits.md")]
