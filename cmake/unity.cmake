@@ -1,7 +1,7 @@
 # compile_by_folder(TARGET SOURCES...)
 #
 # Compiles the C++ sources of each folder as one, since they share most of their headers and templates. Names in anonymous
-# namespaces must therefore differ within a folder. `make lint` still parses each source alone.
+# namespaces must therefore differ within a folder.
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
