@@ -18,11 +18,12 @@ export RUSTFLAGS ?= $(if $(shell grep -w avx2 /proc/cpuinfo | grep -m1 -w adx),-
 
 .PHONY: demo doctor model test sanitize fuzz fuzz-files mpi-test install-test release-test build-test all-archs lint format bindings vectors bench report gpu-bundle configure native programs test-programs baselines clean
 
-# Only its one curve is built, and kernels only for a GPU that is there.
+# Only its one curve is built, and kernels only for a GPU that is there. Built apart, each would compile the library.
 demo doctor: GPUS = $(shell scripts/cuda-archs native)
 demo doctor:
 	scripts/setup $(if $(GPUS),build,host)
-	env -u ZKSTREAMS_LIB_DIR cargo run --release --locked -p zkstreams-$@ $(if $(GPUS),--features zkstreams/cuda)
+	env -u ZKSTREAMS_LIB_DIR cargo build --release --locked -p zkstreams-demo -p zkstreams-doctor $(if $(GPUS),--features zkstreams/cuda)
+	$(BIN)/zkstreams-$@
 
 test: test-programs
 	scripts/setup circom go
