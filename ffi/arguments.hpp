@@ -8,6 +8,7 @@
 #include "catalog/catalog.hpp"
 #include "growing_structs.hpp"
 #include "handles.hpp"
+#include "ops/ntt/domain.hpp"
 #include "runtime/memory/registry.hpp"
 #include "runtime/stream/stream_set.hpp"
 
@@ -56,5 +57,9 @@ inline std::vector<Span> spans_of(zks_spans spans, const char* name) {
 inline zks_span to_abi(const Span& span) { return {span.address(), span.size(), ZKS_MEMORY_LIBRARY}; }
 
 inline Element element_of(const zks_element* element, const char* name) { return Element::of(required(element, name)); }
+
+inline Domain planned_domain(const zks_ntt_plan& plan) {
+  return {FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)};
+}
 
 }  // namespace zks::ffi

@@ -23,10 +23,6 @@ inline std::vector<poly::Matrix> matrices_of(zks_poly_columns columns, const cha
   return matrices;
 }
 
-inline Domain planned_domain(const zks_ntt_plan& plan) {
-  return {FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)};
-}
-
 inline merkle::Scheme scheme_of(const zks_merkle_scheme& scheme) {
   // No tree is higher than this.
   constexpr size_t kMaxHeight = 64;

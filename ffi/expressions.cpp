@@ -67,7 +67,7 @@ Matrices matrices_of(zks_poly_columns columns, zks_field field, const char* name
 std::optional<Domain> domain_of(const zks_ntt_plan* pointer, zks_order order) {
   if (pointer == nullptr) return std::nullopt;
   const zks_ntt_plan plan = read_struct(pointer, "request->domain");
-  const Domain domain{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)};
+  const Domain domain = planned_domain(plan);
   domain.check();
   if (plan.evaluation_order != order)
     fail(Status::kInvalidArgument, "the order of the rows is not the evaluation order of the domain's plan");

@@ -16,7 +16,7 @@ NttPlan plan_of(const zks_ntt_plan* pointer, zks_direction direction) {
   const zks_ntt_plan plan = read_struct(pointer, "plan");
   const Order coefficients = choice<Order::kBitReversed>(plan.coefficient_order, "coefficient_order");
   const Order evaluations = choice<Order::kBitReversed>(plan.evaluation_order, "evaluation_order");
-  return {{FieldId{plan.field}, plan.log_size, Element::of(plan.root), Element::of(plan.shift)},
+  return {planned_domain(plan),
           direction_of(direction) == Direction::kForward ? Orders{coefficients, evaluations}
                                                          : Orders{evaluations, coefficients},
           {choice<Major::kRow>(plan.major, "major"), plan.columns, plan.input_stride, plan.output_stride}};
