@@ -116,7 +116,7 @@ class SmallMsmShare final : public BatchShare {
   // The items where they lie, if they are consecutive and on this device; else empty.
   Span in_place(Shards sources, Interval range, size_t item_bytes) const {
     Span span = find_contiguous(sources, {range.begin * item_bytes, range.size * item_bytes});
-    return span.owner() == &stream().device() && is_usable_by_kernels(stream(), span, item_bytes) ? span : Span();
+    return is_local_to_kernels(stream(), span, item_bytes) ? span : Span();
   }
 
   Span fetch(Shards sources, Interval range, size_t item_bytes, const Span& buffer) const {

@@ -61,7 +61,7 @@ std::vector<Span> whole_vectors(StreamSet workers, const ShardedVector& vector, 
   std::vector<Span> copies;
   for (const auto& worker : workers) {
     const auto is_local = [&](const Span& span) {
-      return span.owner() == &worker->device() && is_usable_by_kernels(*worker, span, element_bytes);
+      return is_local_to_kernels(*worker, span, element_bytes);
     };
     if (const auto copied = std::ranges::find_if(copies, is_local); copied != copies.end()) {
       wholes.push_back(*copied);
@@ -137,9 +137,7 @@ bool SparseMatrix::is_sharded_like(const ShardedVector& product) const {
   for (size_t i = 0; i < members_.size(); ++i) {
     const Span& shard = product.shards[i];
     if (shard.size() != shard_bytes(i)) return false;
-    if (shard.empty()) continue;
-    if (shard.owner() != &members_[i]->device()) return false;
-    if (!is_usable_by_kernels(*members_[i], shard, element_bytes(shape_.field))) return false;
+    if (!shard.empty() && !is_local_to_kernels(*members_[i], shard, element_bytes(shape_.field))) return false;
   }
   return true;
 }

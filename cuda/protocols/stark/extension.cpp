@@ -98,8 +98,7 @@ class Extender {
     const Interval columns = piece.columns;
     for (const MatrixBlock& block : source_->blocks) {
       const bool has_all = block.rows.size == rows.size && intersection(block.columns, columns).size == columns.size;
-      if (has_all && block.major == Major::kColumn && block.span.owner() == &stream_->device() &&
-          is_usable_by_kernels(*stream_, block.span, bytes_)) {
+      if (has_all && block.major == Major::kColumn && is_local_to_kernels(*stream_, block.span, bytes_)) {
         const Span values = block.from(0, columns.begin);
         return {values.slice(0, (columns.size - 1) * block.line_bytes + rows.size * bytes_), columns.size,
                 block.line_bytes / bytes_};

@@ -33,6 +33,10 @@ bool is_usable_by_kernels(const Stream& stream, const Span& span, size_t element
   return span.empty() || (is_visible(stream.device(), span) && is_aligned(span, element_bytes));
 }
 
+bool is_local_to_kernels(const Stream& stream, const Span& span, size_t element_bytes) {
+  return span.owner() == &stream.device() && is_usable_by_kernels(stream, span, element_bytes);
+}
+
 size_t check_kernel_operand(const Stream& stream, const Span& span, size_t element_bytes, const char* name) {
   if (span.is_pageable()) fail(Status::kInvalidArgument, name, " is ordinary host memory, which a device cannot use");
   if (!span.empty() && !is_visible(stream.device(), span)) {

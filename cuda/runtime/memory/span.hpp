@@ -74,6 +74,8 @@ Reach reach(Device& device, const Span& span);
 
 // Whether a kernel on `stream` may use the span, whose elements have this size, where it lies.
 bool is_usable_by_kernels(const Stream& stream, const Span& span, size_t element_bytes);
+// The same, and without crossing a link: the span is in the memory of that stream's device.
+bool is_local_to_kernels(const Stream& stream, const Span& span, size_t element_bytes);
 
 // The same as a check. Both checks return the number of elements; `name` is the argument's name in messages.
 size_t check_kernel_operand(const Stream& stream, const Span& span, size_t element_bytes, const char* name);
