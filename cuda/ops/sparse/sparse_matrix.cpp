@@ -60,9 +60,7 @@ std::vector<Span> whole_vectors(StreamSet workers, const ShardedVector& vector, 
   std::vector<Span> wholes;
   std::vector<Span> copies;
   for (const auto& worker : workers) {
-    const auto is_local = [&](const Span& span) {
-      return is_local_to_kernels(*worker, span, element_bytes);
-    };
+    const auto is_local = [&](const Span& span) { return is_local_to_kernels(*worker, span, element_bytes); };
     if (const auto copied = std::ranges::find_if(copies, is_local); copied != copies.end()) {
       wholes.push_back(*copied);
     } else {
