@@ -105,13 +105,15 @@ class CudaDriver final : public Driver {
     int clock_khz = 0;
     check_cuda(cudaGetDeviceProperties(&all, card_of(device)), "reading a GPU's properties");
     check_cuda(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, card_of(device)), "reading a GPU's clock");
+    const auto compute_capability = static_cast<uint32_t>(10 * all.major + all.minor);
     return {.name = all.name + (posed_count() > 1 ? ", posing as " + std::to_string(posed_count()) : ""),
             .memory_bytes = all.totalGlobalMem,
             .shared_memory_per_block = all.sharedMemPerBlockOptin,
             .l2_bytes = static_cast<size_t>(all.l2CacheSize),
             .multiprocessors = static_cast<uint32_t>(all.multiProcessorCount),
             .clock_khz = static_cast<uint32_t>(clock_khz),
-            .compute_capability = static_cast<uint32_t>(10 * all.major + all.minor),
+            .compute_capability = compute_capability,
+            .kernels = kernel_set_for(compute_capability),
             .concurrent_managed_access = all.concurrentManagedAccess != 0,
             .shares_memory = posed_count() > 1,
             .has_memory_pools = all.memoryPoolsSupported != 0,

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "driver/error.hpp"
+#include "driver/kernel_set.hpp"
 #include "driver/rect.hpp"
 
 namespace zks {
@@ -49,6 +50,7 @@ struct DeviceProperties {
   uint32_t multiprocessors = 0;
   uint32_t clock_khz = 0;
   uint32_t compute_capability = 0;  // 90 for sm_90
+  KernelSet kernels = KernelSet::kPortable;
   bool concurrent_managed_access = false;
   // Whether all devices of the driver draw on the same memory.
   bool shares_memory = false;

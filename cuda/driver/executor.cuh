@@ -16,10 +16,15 @@ __device__ __forceinline__ void await_previous_kernel() {
 #endif
 }
 
+// If not, a GPU runs code that was compiled for an older one.
+inline bool is_compiled_for(uint32_t compute_capability) {
+  constexpr uint32_t kCompiled[] = {__CUDA_ARCH_LIST__};
+  return std::ranges::find(kCompiled, 10 * compute_capability) != std::end(kCompiled);
+}
+
 // Code compiled for an older GPU does not wait for the kernel before it, even when it runs on a newer one.
 inline bool may_start_early(uint32_t compute_capability) {
-  constexpr uint32_t kCompiled[] = {__CUDA_ARCH_LIST__};
-  return compute_capability >= 90 && std::ranges::find(kCompiled, 10 * compute_capability) != std::end(kCompiled);
+  return compute_capability >= 90 && is_compiled_for(compute_capability);
 }
 
 template <class... Parameters, class... Arguments>

@@ -76,6 +76,16 @@ ZKS_INLINE uint32_t increment_and_publish(uint32_t* counter) {
 #endif
 }
 
+ZKS_INLINE void atomic_max(uint32_t* greatest, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(greatest, value);
+#else
+  uint32_t old = __atomic_load_n(greatest, __ATOMIC_RELAXED);
+  while (value > old && !__atomic_compare_exchange_n(greatest, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 ZKS_INLINE void atomic_min(uint64_t* least, uint64_t value) {
 #ifdef __CUDA_ARCH__
   atomicMin(reinterpret_cast<unsigned long long*>(least), value);

@@ -26,7 +26,8 @@ DeviceProperties TimingDriver::properties(int /*device*/) {
           .l2_bytes = 50 << 20,
           .multiprocessors = 132,
           .clock_khz = 1980000,
-          .compute_capability = 90};
+          .compute_capability = 90,
+          .kernels = KernelSet::kHopper};
 }
 
 void* TimingDriver::allocate(StreamRef stream, size_t bytes, size_t /*headroom*/) {

@@ -2,6 +2,8 @@
 
 #include <future>
 
+#include "support/forwarding_driver.hpp"
+
 namespace zks::test {
 namespace {
 
@@ -14,7 +16,29 @@ Data canonical(FieldId field, Data data) {
   return data;
 }
 
+class SmallGpuDriver final : public ForwardingDriver {
+ public:
+  explicit SmallGpuDriver(KernelSet kernels) : kernels_(kernels) {}
+
+  DeviceProperties properties(int device) override {
+    DeviceProperties posed = ForwardingDriver::properties(device);
+    posed.multiprocessors = 3;
+    if (kernels_ == KernelSet::kPortable) posed.kernels = kernels_;
+    return posed;
+  }
+
+ private:
+  KernelSet kernels_;
+};
+
 }  // namespace
+
+Platform& small_gpus(KernelSet kernels) {
+  // Never destroyed, like those of Platform::of.
+  static auto* const kPortable = new Platform(std::make_unique<SmallGpuDriver>(KernelSet::kPortable));
+  static auto* const kHopper = new Platform(std::make_unique<SmallGpuDriver>(KernelSet::kHopper));
+  return kernels == KernelSet::kPortable ? *kPortable : *kHopper;
+}
 
 Strict::Strict(StrictOptions options) : platform_(std::make_unique<StrictDriver>(std::move(options))) {}
 
@@ -27,12 +51,16 @@ CudaStreams Strict::tested_streams(std::vector<int> ordinals) {
 
 void OnBackend::SetUp() {
   const std::string name = GetParam();
-  if (name == "gpu" && visible_gpu_count() == 0) GTEST_SKIP() << "needs a GPU";
+  if (name.starts_with("gpu") && visible_gpu_count() == 0) GTEST_SKIP() << "needs a GPU";
   if (name.starts_with("strict")) {
     strict_ = std::make_unique<Strict>(
         StrictOptions{.peers = name != "strict_no_peers", .island = name == "strict_islands" ? 4 : INT_MAX});
+    platform_ = &strict_->platform();
+  } else if (name.starts_with("gpu_small")) {
+    platform_ = &small_gpus(name.ends_with("portable") ? KernelSet::kPortable : KernelSet::kHopper);
+  } else {
+    platform_ = &Platform::of(name == "gpu" ? Backend::kCuda : Backend::kCpu);
   }
-  platform_ = strict_ ? &strict_->platform() : &Platform::of(name == "gpu" ? Backend::kCuda : Backend::kCpu);
   stream_ = streams(1)[0];
 }
 

@@ -54,7 +54,12 @@ class Strict {
   Platform platform_;
 };
 
-// The parameter is "cpu", "gpu", "strict", "strict_no_peers", or "strict_islands" for two islands of four peers.
+// The GPUs as cards of three multiprocessors, on which small inputs get the plans and kernels of large ones. Even if
+// asked for, the kernels for Hopper run only where they would anyway.
+Platform& small_gpus(KernelSet kernels);
+
+// The parameter is "cpu", "gpu", "gpu_small" or "gpu_small_portable" for those, "strict", "strict_no_peers", or
+// "strict_islands" for two islands of four peers.
 class OnBackend : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override;
@@ -74,9 +79,10 @@ class OnBackend : public testing::TestWithParam<const char*> {
   class suite : public OnBackend {};                                \
   INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(__VA_ARGS__), \
                            [](const auto& backend) { return std::string(backend.param); })
-// For work on one device, and for work across devices.
+// For work on one device, for work across devices, for each set of kernels, and for each kind of links.
 #define ZKS_LOCAL_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict")
 #define ZKS_SHARDED_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict", "strict_no_peers")
+#define ZKS_KERNEL_SET_SUITE(suite) ZKS_SUITE_ON(suite, "gpu_small", "gpu_small_portable")
 #define ZKS_TOPOLOGY_SUITE(suite) ZKS_SUITE_ON(suite, "cpu", "gpu", "strict", "strict_no_peers", "strict_islands")
 
 // Whether the call throws that status with a message that has all the parts.
