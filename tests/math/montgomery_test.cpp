@@ -67,8 +67,9 @@ class Products {
     const auto first = Montgomery32<P>::wide_product(a, b);
     const auto second = Montgomery64<P>::wide_product(b, b);
     uint32_t borrow = 0;
-    ASSERT_EQ(CoordinateField<P>::from_sum(wrapping_add(first, second)).canonical().value, sum);
-    ASSERT_EQ(CoordinateField<P>::from_difference(wrapping_sub(first, second, borrow)).canonical().value,
+    using Lazy = CoordinateField<P>;
+    ASSERT_EQ(Lazy::from_reduced_sum(Lazy::reduce_wide(wrapping_add(first, second))).canonical().value, sum);
+    ASSERT_EQ(Lazy::from_reduced_difference(Lazy::reduce_wide(wrapping_sub(first, second, borrow))).canonical().value,
               reference(OracleOp::OracleSub, product, square));
   }
 

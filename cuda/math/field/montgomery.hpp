@@ -66,17 +66,12 @@ class Montgomery32 {
     return sum.template words_from<N>(N);
   }
 
-  // Row i multiplies word i by itself and by twice the words above it. Needs 2a + p < R.
+  // Needs 2a + p < R.
   ZKS_INLINE static Int square(const Int& a) {
     RowSum<N> sum;
-    Int row;
-    ZKS_UNROLL
-    for (int i = 1; i < N; ++i) row.word[i] = a.word[i] << 1 | a.word[i - 1] >> 31;
     ZKS_UNROLL
     for (int i = 0; i < N; ++i) {
-      row.word[i] = a.word[i];
-      if (i + 1 < N) row.word[i + 1] = a.word[i + 1] << 1;
-      sum.add_row(i, row, a.word[i], i);
+      add_square_row(sum, i, a);
       clear_word(sum, i);
     }
     return sum.template words_from<N>(N);

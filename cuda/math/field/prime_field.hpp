@@ -97,7 +97,7 @@ struct PrimeField {
                                            const PrimeField& d) {
     if constexpr (kInlined && kFitsThreeModuli) {
       const Int sum = Montgomery32<P>::product_sum(a.value, b.value, c.value, d.value);
-      return kLazy ? lazy_sum(sum) : PrimeField{finished(sum)};
+      return kLazy ? from_reduced_sum(sum) : PrimeField{finished(sum)};
     }
     return a * b + c * d;
   }
@@ -105,11 +105,18 @@ struct PrimeField {
   // Products may be combined before they are reduced: up to two added, or up to a quarter of R / p subtracted from one.
   ZKS_INLINE static Wide wide_product(const Int& a, const Int& b) { return Montgomery<P>::wide_product(a, b); }
 
-  ZKS_INLINE static PrimeField from_sum(const Wide& sum) { return lazy_sum(reduce_wide(sum)); }
+  ZKS_INLINE static Int reduce_wide(const Wide& wide) {
+    static_assert(kLazy);
+    return wrapping_add(Montgomery<P>::reduce(wide.half(0)), wide.half(1));
+  }
 
-  ZKS_INLINE static PrimeField from_difference(const Wide& difference) {
-    const Int reduced = reduce_wide(difference);
-    return {wrapping_add(reduced, select(0 - (reduced.word[kWords - 1] >> 31), modulus(), Int{}))};
+  // From what `reduce_wide` makes of such a sum or difference.
+  ZKS_INLINE static PrimeField from_reduced_sum(const Int& sum) {
+    return {kHeadroomOf<P> > 8 ? sum : reduce_once(sum, bound())};
+  }
+
+  ZKS_INLINE static PrimeField from_reduced_difference(const Int& difference) {
+    return {wrapping_add(difference, select(0 - (difference.word[kWords - 1] >> 31), modulus(), Int{}))};
   }
 
   // Zero gives zero. Inverting the stored aR gives 1 / (aR), which lacks two factors R.
@@ -159,16 +166,6 @@ struct PrimeField {
   // The device's square and its sum of two products hold two operands and p on the way.
   static constexpr bool kFitsThreeModuli = kHeadroomOf<P> >= 3;
   static_assert(kHeadroomOf<P> >= (kLazy ? kLazyHeadroom : 2));
-
-  ZKS_INLINE static Int reduce_wide(const Wide& wide) {
-    static_assert(kLazy);
-    return wrapping_add(Montgomery<P>::reduce(wide.half(0)), wide.half(1));
-  }
-
-  // From the reduced sum of two products.
-  ZKS_INLINE static PrimeField lazy_sum(const Int& sum) {
-    return {kHeadroomOf<P> > 8 ? sum : reduce_once(sum, bound())};
-  }
 
   ZKS_INLINE static Int power_of_word(int exponent) {
     Int power{};

@@ -50,6 +50,31 @@ struct QuadraticField {
     return {c0 * inverse_norm, -(c1 * inverse_norm)};
   }
 
+  // Three products and two calls of reduce(wide), in the order that keeps the fewest words alive.
+  template <class Reduce>
+  ZKS_INLINE static QuadraticField karatsuba(const QuadraticField& a, const QuadraticField& b, Reduce reduce) {
+    static_assert(kHeadroomOf<typename F::Params> > 4 * k);
+    using Wide = typename F::Wide;
+    const Wide real = F::wide_product(a.c0.value, b.c0.value);
+    const typename F::Int a_sum = wrapping_add(a.c0.value, a.c1.value);
+    const typename F::Int b_sum = wrapping_add(b.c0.value, b.c1.value);
+    const Wide imaginary = F::wide_product(a.c1.value, b.c1.value);
+    const Wide both = wrapping_add(real, imaginary);
+    const Wide scaled = times<k>(imaginary, [](const Wide& x, const Wide& y) { return wrapping_add(x, y); });
+    uint32_t borrow = 0;
+    const F c0 = F::from_reduced_difference(reduce(wrapping_sub(real, scaled, borrow)));
+    return {c0, F::from_reduced_sum(reduce(wrapping_sub(F::wide_product(a_sum, b_sum), both, borrow)))};
+  }
+
+  // By two calls of product(x, y).
+  template <class Product>
+  ZKS_INLINE QuadraticField square_with(Product product) const {
+    const F cross = product(c0, c1);
+    F real = product(c0 + c1, c0 - times<k>(c1));
+    if constexpr (k > 1) real = real + times<k - 1>(cross);
+    return {real, cross + cross};
+  }
+
  private:
   struct Plus {
     ZKS_INLINE auto operator()(const auto& a, const auto& b) const { return a + b; }
@@ -67,18 +92,8 @@ struct QuadraticField {
 
   using Argument = std::conditional_t<kOnDevice, QuadraticField, const QuadraticField&>;
 
-  // Three products and two reductions.
   ZKS_OUTLINE static QuadraticField called_product(Argument a, Argument b) {
-    static_assert(kHeadroomOf<typename F::Params> > 4 * k);
-    using Wide = typename F::Wide;
-    const Wide real = F::wide_product(a.c0.value, b.c0.value);
-    const Wide imaginary = F::wide_product(a.c1.value, b.c1.value);
-    const Wide both = wrapping_add(real, imaginary);
-    const Wide scaled = times<k>(imaginary, [](const Wide& x, const Wide& y) { return wrapping_add(x, y); });
-    uint32_t borrow = 0;
-    const F c0 = F::from_difference(wrapping_sub(real, scaled, borrow));
-    const Wide all = F::wide_product(wrapping_add(a.c0.value, a.c1.value), wrapping_add(b.c0.value, b.c1.value));
-    return {c0, F::from_sum(wrapping_sub(all, both, borrow))};
+    return karatsuba(a, b, [](const typename F::Wide& wide) { return F::reduce_wide(wide); });
   }
 
   ZKS_OUTLINE static F called_product_sum(F a, F b, F c, F d) {
@@ -86,12 +101,8 @@ struct QuadraticField {
   }
 
   ZKS_OUTLINE static QuadraticField called_square(Argument a) {
-    const typename F::Inline c0{a.c0.value};
-    const typename F::Inline c1{a.c1.value};
-    const auto cross = c0 * c1;
-    auto real = (c0 + c1) * (c0 - times<k>(c1));
-    if constexpr (k > 1) real = real + times<k - 1>(cross);
-    return {{real.value}, {(cross + cross).value}};
+    using Inline = typename F::Inline;
+    return a.square_with([](const F& x, const F& y) { return F{(Inline{x.value} * Inline{y.value}).value}; });
   }
 };
 

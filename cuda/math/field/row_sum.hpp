@@ -35,6 +35,12 @@ struct RowSum {
     above = carry.add(Link::kLast, above, 0);
   }
 
+  // The same for the row at position 0 of an empty sum.
+  ZKS_INLINE void set_first_row(const Integer<N>& a, uint32_t factor) {
+    ZKS_UNROLL
+    for (int j = 0; j < N; ++j) wide_multiply(words[j % 2][j], words[j % 2][j + 1], a.word[j], factor);
+  }
+
   template <int kCount>
   ZKS_INLINE Integer<kCount> words_from(int first) {
     Integer<kCount> result;
@@ -54,10 +60,40 @@ struct RowSum {
 template <int N>
 ZKS_INLINE Integer<2 * N> long_product(const Integer<N>& a, const Integer<N>& b) {
   RowSum<N> sum;
-  ZKS_UNROLL
-  for (int j = 0; j < N; ++j) wide_multiply(sum.words[j % 2][j], sum.words[j % 2][j + 1], a.word[j], b.word[0]);
+  sum.set_first_row(a, b.word[0]);
   ZKS_UNROLL
   for (int i = 1; i < N; ++i) sum.add_row(i, a, b.word[i]);
+  return sum.template words_from<2 * N>(0);
+}
+
+// a * b + c * d. Needs a + c < 2^(32N).
+template <int N>
+ZKS_INLINE Integer<2 * N> long_product_sum(const Integer<N>& a, const Integer<N>& b, const Integer<N>& c,
+                                           const Integer<N>& d) {
+  RowSum<N> sum;
+  sum.set_first_row(a, b.word[0]);
+  ZKS_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if (i > 0) sum.add_row(i, a, b.word[i]);
+    sum.add_row(i, c, d.word[i]);
+  }
+  return sum.template words_from<2 * N>(0);
+}
+
+// Row i of a square multiplies word i by itself and by twice the words above it. Needs 2a < 2^(32N).
+template <int N>
+ZKS_INLINE void add_square_row(RowSum<N>& sum, int i, const Integer<N>& a) {
+  Integer<N> row;
+  ZKS_UNROLL
+  for (int j = 0; j < N; ++j) row.word[j] = j <= i ? a.word[j] : a.word[j] << 1 | (j > i + 1 ? a.word[j - 1] >> 31 : 0);
+  sum.add_row(i, row, a.word[i], i);
+}
+
+template <int N>
+ZKS_INLINE Integer<2 * N> long_square(const Integer<N>& a) {
+  RowSum<N> sum;
+  ZKS_UNROLL
+  for (int i = 0; i < N; ++i) add_square_row(sum, i, a);
   return sum.template words_from<2 * N>(0);
 }
 
