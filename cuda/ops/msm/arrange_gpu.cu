@@ -21,8 +21,8 @@ namespace {
 constexpr uint32_t kThreads = 512;
 constexpr uint32_t kMaxClasses = 1 << kMaxSortBits;
 constexpr uint32_t kClassesPerThread = kMaxClasses / kThreads;
+constexpr uint32_t kRankShift = 16;
 constexpr uint32_t kLengths = Cutting::kMaxLength + 1;
-constexpr uint32_t kAllLanes = UINT32_MAX;
 
 using BlockScan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
 
@@ -60,6 +60,7 @@ template <uint32_t kTile>
 class DigitTile {
  public:
   static constexpr uint32_t kSize = kTile;
+  static constexpr bool kKeysHoldRanks = false;
 
   __device__ explicit DigitTile(const Arrangement& job) : job_(job) {
     const uint32_t tiles = (job.length + kTile - 1) / kTile;
@@ -101,6 +102,8 @@ template <uint32_t kTile>
 class BinTile {
  public:
   static constexpr uint32_t kSize = kTile;
+  // A key is short, so it has room for its place in its class. That saves a second atomic addition.
+  static constexpr bool kKeysHoldRanks = true;
 
   __device__ explicit BinTile(const Arrangement& job) : job_(job) {
     const Counters counters(job);
@@ -151,7 +154,7 @@ __device__ void flush(const uint32_t* histogram, uint32_t classes, uint32_t* cou
 }
 
 // Reads the thread's keys, and counts the whole tile's by class.
-template <class Tile, uint32_t kPerThread>
+template <bool kKeepsRanks, class Tile, uint32_t kPerThread>
 __device__ void count_tile(const Tile& tile, uint32_t (&keys)[kPerThread], uint32_t* histogram) {
 #pragma unroll
   for (uint32_t k = 0; k < kPerThread; ++k) {
@@ -159,8 +162,10 @@ __device__ void count_tile(const Tile& tile, uint32_t (&keys)[kPerThread], uint3
   }
   clear(histogram, tile.classes);
 #pragma unroll
-  for (const uint32_t key : keys) {
-    if (key != kZeroDigit) atomicAdd(&histogram[tile.class_of(key)], 1);
+  for (uint32_t& key : keys) {
+    if (key == kZeroDigit) continue;
+    const uint32_t rank = atomicAdd(&histogram[tile.class_of(key)], 1);
+    if (kKeepsRanks) key |= rank << kRankShift;
   }
 }
 
@@ -171,7 +176,7 @@ __global__ void __launch_bounds__(kThreads) count_classes(const __grid_constant_
   const Tile tile(job);
   if (tile.size == 0) return;
   uint32_t keys[Tile::kSize / kThreads];
-  count_tile(tile, keys, histogram);
+  count_tile<false>(tile, keys, histogram);
   flush(histogram, tile.classes, tile.counts());
 }
 
@@ -202,7 +207,7 @@ __global__ void __launch_bounds__(kThreads, Tile::kSize == kLargeSortTile ? 2 : 
   const Tile tile(job);
   if (tile.size == 0) return;
   uint32_t keys[kPerThread];
-  count_tile(tile, keys, memory.by_class);
+  count_tile<Tile::kKeysHoldRanks>(tile, keys, memory.by_class);
   __syncthreads();
 
   uint32_t sizes[kClassesPerThread];
@@ -237,7 +242,8 @@ __global__ void __launch_bounds__(kThreads, Tile::kSize == kLargeSortTile ? 2 : 
 #pragma unroll
     for (uint32_t k = 0; k < kAtOnce; ++k) {
       if (keys[first + k] == kZeroDigit) continue;
-      const uint32_t place = atomicAdd(&memory.by_class[tile.class_of(items[k])], 1);
+      uint32_t& cursor = memory.by_class[tile.class_of(items[k])];
+      const uint32_t place = Tile::kKeysHoldRanks ? cursor + (keys[first + k] >> kRankShift) : atomicAdd(&cursor, 1);
       memory.words[place] = items[k].word;
       memory.halves[place] = items[k].half;
     }
@@ -314,6 +320,41 @@ __global__ void __launch_bounds__(kThreads) place_buckets(const __grid_constant_
   flush(histogram, kLengths, counters.length_counts);
 }
 
+// Some of the full pieces of a cut bucket, and their merges. One bucket may hold every entry, so a thread writes only a
+// short bucket's itself, and lists these stretches for warps of a later kernel.
+struct Stretch {
+  static constexpr uint32_t kMaxOwn = 16;
+  static constexpr uint32_t kLength = 256;
+
+  BucketCut cut;
+  uint32_t first_piece;
+  uint32_t first_slot;
+  uint32_t begin;
+
+  __device__ void write(const Arrangement& job, uint32_t offset, uint32_t step) const {
+    const uint32_t end = lesser(begin + kLength, cut.full());
+    const uint32_t pairs = cut.slots() / 2;
+    const Merge merge = cut.merge(first_slot);
+    for (uint32_t i = begin + offset; i < end; i += step) {
+      store(job.pieces + first_piece + i, cut.piece(i, job.cutting.bucket_count + first_slot));
+      if (i < pairs) store(job.merges + first_slot / 2 + i, merge);
+    }
+  }
+};
+
+// In memory that the sort has finished with, which has four bytes for every entry.
+__device__ Stretch* stretches_of(const Arrangement& job) {
+  static_assert(2 * sizeof(Stretch) <= Stretch::kMaxOwn * Cutting::kMinLength * sizeof(uint32_t));
+  return reinterpret_cast<Stretch*>(job.binned_entries.get());
+}
+
+__global__ void __launch_bounds__(kThreads) write_stretches(const __grid_constant__ Arrangement job) {
+  await_previous_kernel();
+  for (uint32_t i = (blockIdx.x * kThreads + threadIdx.x) / 32; i < job.totals->stretches;
+       i += gridDim.x * kThreads / 32)
+    Stretch(stretches_of(job)[i]).write(job, threadIdx.x % 32, 32);
+}
+
 // A thread takes one bucket and writes its pieces, longest first in the whole list: the lanes of a warp then have equal
 // work, and the device ends on the shortest pieces.
 __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ Arrangement job) {
@@ -346,23 +387,11 @@ __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ 
 
   const uint32_t first_sum = job.cutting.bucket_count + first_slot;
   if (has_last) store(job.pieces + histogram[cut.last_length()] + last_rank, cut.piece(cut.full(), first_sum));
-  Piece* own_pieces = job.pieces + histogram[cut.cap] + full_rank;
-  const auto write_pieces = [&](const BucketCut& whole, Piece* pieces, uint32_t slot, uint32_t first, uint32_t step) {
-    for (uint32_t i = first; i < whole.full(); i += step) {
-      store(pieces + i, whole.piece(i, job.cutting.bucket_count + slot));
-      if (i < whole.slots() / 2) store(job.merges + slot / 2 + i, whole.merge(slot));
-    }
-  };
-  // One bucket may hold every entry, so the warp writes a long one's pieces together.
-  const bool is_long = cut.full() > 32;
-  if (!is_long) write_pieces(cut, own_pieces, first_slot, 0, 1);
-  for (uint32_t waiting = __ballot_sync(kAllLanes, is_long); waiting != 0; waiting &= waiting - 1) {
-    const auto take = [lane = __ffs(static_cast<int>(waiting)) - 1](uint32_t value) {
-      return __shfl_sync(kAllLanes, value, lane);
-    };
-    write_pieces({take(bucket), take(cut.start), take(size), cut.cap, cut.buckets},
-                 job.pieces + histogram[cut.cap] + take(full_rank), take(first_slot), threadIdx.x % 32, 32);
-  }
+  Stretch stretch{cut, histogram[cut.cap] + full_rank, first_slot, 0};
+  if (cut.full() <= Stretch::kMaxOwn) return stretch.write(job, 0, 1);
+  const uint32_t full = cut.full();
+  Stretch* listed = stretches_of(job) + atomicAdd(&job.totals->stretches, (full - 1) / Stretch::kLength + 1);
+  for (; stretch.begin < full; stretch.begin += Stretch::kLength) *listed++ = stretch;
 }
 
 template <uint32_t kTile>
@@ -390,6 +419,9 @@ void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
   if (arrangement.tile == kSmallSortTile) sort_entries<kSmallSortTile>(launch, arrangement);
   if (arrangement.tile == kTinySortTile) sort_entries<kTinySortTile>(launch, arrangement);
   run_kernel(launch, {ceil_div(arrangement.cutting.bucket_count, kLengths), kLengths}, cut_buckets, arrangement);
+  const uint64_t max_pieces = lesser<uint64_t>(
+      uint64_t{arrangement.segments()} * arrangement.length / Cutting::kMinLength, arrangement.cutting.wanted_pieces);
+  run_kernel(launch, {ceil_div(max_pieces, kThreads), kThreads}, write_stretches, arrangement);
 }
 
 }  // namespace zks

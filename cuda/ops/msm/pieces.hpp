@@ -30,6 +30,8 @@ struct Totals {
   uint32_t entries;
   uint32_t pieces;
   uint32_t slots;
+  // Of the GPU's list of long buckets.
+  uint32_t stretches;
 };
 
 // Whether the buckets already hold the sums of earlier chunks.
