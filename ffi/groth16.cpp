@@ -1,6 +1,7 @@
 // Groth16.
 #include "arguments.hpp"
 #include "protocols/groth16/prover.hpp"
+#include "scalar_arguments.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -63,7 +64,7 @@ zks_status zks_groth16_prove(zks_groth16_key key, const zks_groth16_request* req
     const zks_groth16_request given = read_struct(request, "request");
     const std::vector<Span> assignment = spans_of(given.assignment, "assignment");
     Groth16Request converted{.assignment = assignment,
-                             .form = choice<ScalarForm::kPlain>(given.form, "form"),
+                             .form = full_width_form(given.form),
                              .roots = choice<Roots::kOfSmallestNonResidue>(given.roots, "roots"),
                              .r = Element::of(given.r),
                              .s = Element::of(given.s)};

@@ -3,6 +3,7 @@
 
 #include "ops/msm/points.hpp"
 #include "pending.hpp"
+#include "scalar_arguments.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -10,8 +11,6 @@ using namespace zks::ffi;
 using BasesHandles = Handles<zks_bases, Bases>;
 
 namespace {
-
-ScalarForm form_of(zks_scalar_form form) { return choice<ScalarForm::kPlain>(form, "form"); }
 
 // A request in the backend's types, with what it borrows.
 class Request {
@@ -30,7 +29,8 @@ class Request {
             .form = form_of(given_.form),
             .batch = given_.batch,
             .own_bases = choice<ZKS_SHARING_SEPARATE>(given_.sharing, "sharing") == ZKS_SHARING_SEPARATE,
-            .scratch_limit = given_.scratch_limit};
+            .scratch_limit = given_.scratch_limit,
+            .width = width_of(given_.form)};
   }
 
  private:
@@ -94,6 +94,6 @@ zks_status zks_fixed_base(zks_stream stream, zks_group group, zks_span output, c
                           zks_span scalars, zks_scalar_form form) {
   return call([&] {
     multiply_fixed_base(*stream_of(stream), GroupId{group}, span_of(output, "output"),
-                        find_host_span(base, size, "base"), span_of(scalars, "scalars"), form_of(form));
+                        find_host_span(base, size, "base"), span_of(scalars, "scalars"), full_width_form(form));
   });
 }

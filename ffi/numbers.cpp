@@ -1,6 +1,7 @@
 // Field elements and points on the host.
 #include "host_bytes.hpp"
 #include "ops/numbers/group_table.hpp"
+#include "scalar_arguments.hpp"
 
 using namespace zks;
 using namespace zks::ffi;
@@ -137,6 +138,6 @@ zks_status zks_point_mul(zks_group group, void* result, const void* point, size_
   return pure_call([&] {
     const GroupId id{group};
     table_for<GroupTable>(id).multiply(point_at(id, result, size, "result"), point_at(id, point, size, "point"),
-                                       element_of(scalar, "scalar"), choice<ScalarForm::kPlain>(form, "form"));
+                                       element_of(scalar, "scalar"), full_width_form(form));
   });
 }

@@ -1,6 +1,7 @@
 // Many small MSMs, and the multiples that they keep.
 #include "ops/small_msm/small_msm.hpp"
 
+#include "scalar_arguments.hpp"
 #include "sharded_arguments.hpp"
 
 using namespace zks;
@@ -36,7 +37,7 @@ zks_status zks_small_msms(zks_streams streams, const zks_small_msm_request* requ
                 .multiples = multiples.get(),
                 .points = {&points, 1},
                 .scalars = scalars.shards,
-                .form = choice<ScalarForm::kPlain>(given.form, "form"),
+                .form = full_width_form(given.form),
                 .batch = count_elements(results, point_bytes(group), "results"),
                 .lengths = array(given.lengths, given.length_count, "lengths"),
                 .own_bases = choice<ZKS_SHARING_SEPARATE>(given.sharing, "sharing") == ZKS_SHARING_SEPARATE},

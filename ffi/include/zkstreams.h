@@ -513,8 +513,24 @@ typedef uint32_t zks_scalar_form;
 enum {
   ZKS_SCALAR_MONTGOMERY = 0,
   /* Any 256-bit integer, which counts modulo the group's order. */
-  ZKS_SCALAR_PLAIN = 1
+  ZKS_SCALAR_PLAIN = 1,
+  /* Only a zks_msm_request takes these little-endian integers. */
+  ZKS_SCALAR_U8 = 2,
+  ZKS_SCALAR_U16 = 3,
+  ZKS_SCALAR_U32 = 4,
+  ZKS_SCALAR_U64 = 5,
+  ZKS_SCALAR_U128 = 6,
+  ZKS_SCALAR_I8 = 7,
+  ZKS_SCALAR_I16 = 8,
+  ZKS_SCALAR_I32 = 9,
+  ZKS_SCALAR_I64 = 10,
+  ZKS_SCALAR_I128 = 11
 };
+
+/* The form of a zks_msm_request may also bound the scalars: `form | bits << ZKS_SCALAR_BOUND_SHIFT`, for 1 to 256 bits.
+ * Every magnitude must then be below 2^bits, or waiting for the result fails with ZKS_INVALID_ARGUMENT. A full-width
+ * scalar is never negative. An array of bool is ZKS_SCALAR_U8 with a bound of 1. */
+enum { ZKS_SCALAR_BOUND_SHIFT = 16 };
 
 /* Arithmetic on the host. Each pointer is to one element or point of `size` bytes in ordinary host memory, and the
  * result may be an operand. Elements must be reduced. Points are not checked: bad ones give a meaningless result. */

@@ -1,48 +1,14 @@
-#include "ops/msm/msm.hpp"
-
 #include <ranges>
 
 #include "math/curve/bls12_381.hpp"
+#include "msm/checks.hpp"
 #include "ops/msm/points.hpp"
-#include "support/rig.hpp"
 
 namespace zks::test {
 namespace {
 
 ZKS_LOCAL_SUITE(Msm);
 ZKS_SHARDED_SUITE(ShardedMsm);
-
-constexpr size_t kScalar = sizeof(U256);
-
-Data run(StreamSet set, MsmRequest request, const std::vector<Span>& scalars, ScalarForm form = ScalarForm::kPlain) {
-  request.scalars = scalars;
-  request.form = form;
-  Data results(request.batch * point_bytes(request.group));
-  PendingMsm(set, request).wait(host(results));
-  return results;
-}
-
-Data run(StreamSet set, GroupId group, const Data& points, const Data& scalars) {
-  return run(set, {.group = group, .points = host(points)}, {host(scalars)});
-}
-
-Data plain(const std::vector<U256>& values) {
-  const auto* first = reinterpret_cast<const uint8_t*>(values.data());
-  return {first, first + values.size() * kScalar};
-}
-
-U256 small(uint64_t value) { return U256::from_u64(value); }
-
-Data reference_batch(GroupId group, const Data& points, const Data& scalars, size_t batch, bool own_bases = false) {
-  std::vector<Data> sums;
-  const size_t length = scalars.size() / kScalar / batch;
-  const size_t bytes = length * point_bytes(group);
-  for (size_t i = 0; i < batch; ++i) {
-    sums.push_back(reference_msm(group, part(points, own_bases ? i * bytes : 0, bytes),
-                                 part(scalars, i * length * kScalar, length * kScalar)));
-  }
-  return joined(sums);
-}
 
 TEST_P(Msm, EveryLengthUpTo600) {
   const CudaStreams set = streams(1);
@@ -131,7 +97,7 @@ TEST_P(Msm, MontgomeryScalarsTablesAndChunksInEveryGroup) {
     const DeviceProperties& device = stream().device().properties();
     MsmRequest chunked = unresident;
     chunked.scratch_limit = plan_msm({scalar_bits(group), point_bytes(group), kLength, 1, 1, false, true},
-                                     {stream().driver().backend(), device.multiprocessors}, 0)
+                                     {stream().driver().backend(), device.multiprocessors, 0, device.kernels}, 0)
                                 .total_bytes();
     EXPECT_TRUE(same(run(set, chunked, {host(scalars)}), expected));
     chunked.scratch_limit /= 4;

@@ -16,8 +16,8 @@ MsmPlan forced_plan(GroupId group, const Stream& stream, uint32_t tile = kLargeS
   return plan;
 }
 
-Data run(Stream& stream, GroupId group, const Span& scratch, const Data& points, const Data& scalars,
-         uint32_t tile = kLargeSortTile) {
+Data run_steps(Stream& stream, GroupId group, const Span& scratch, const Data& points, const Data& scalars,
+               uint32_t tile = kLargeSortTile) {
   const MsmPlan plan = forced_plan(group, stream, tile);
   const Span results = Span::allocate(stream, plan.result_bytes);
   const MsmTable& steps = table_for<MsmTable>(group);
@@ -50,12 +50,12 @@ TEST_P(MsmSteps, BatchedAffineAdditionsTakeSpecialPointsOverStaleScratch) {
     const Data expected = reference_msm(group, points, scalars);
 
     const Span scratch = Span::allocate(stream(), forced_plan(group, stream()).scratch.end);
-    EXPECT_TRUE(same(run(stream(), group, scratch, points, scalars), expected));
+    EXPECT_TRUE(same(run_steps(stream(), group, scratch, points, scalars), expected));
     for (const uint32_t tile : {kTinySortTile, kSmallSortTile})
-      EXPECT_TRUE(same(run(stream(), group, scratch, points, scalars, tile), expected));
-    run(stream(), group, scratch, random_bytes(2, points.size()), scalars);
+      EXPECT_TRUE(same(run_steps(stream(), group, scratch, points, scalars, tile), expected));
+    run_steps(stream(), group, scratch, random_bytes(2, points.size()), scalars);
     copy(stream(), scratch, host(random_bytes(3, scratch.size())));
-    EXPECT_TRUE(same(run(stream(), group, scratch, points, scalars), expected));
+    EXPECT_TRUE(same(run_steps(stream(), group, scratch, points, scalars), expected));
   }
 }
 

@@ -2,6 +2,7 @@
 #include "driver/executor.cuh"
 #include "ops/msm/affine_kernel.hpp"
 #include "ops/msm/point_kernels.hpp"
+#include "ops/msm/recode_kernel.hpp"
 #include "ops/msm/reduce_kernels.hpp"
 
 ZKS_FOR_EACH_KERNEL(zks::Recode<Type>);

@@ -1,4 +1,4 @@
-// From scalars to digits, and from pieces to buckets. This is Pippenger's bucket method, as Bernstein, Doumen,
+// From pieces to buckets. This is Pippenger's bucket method, as Bernstein, Doumen,
 // Lange and Oosterwijk (2012) describe it, with signed digits. Coordinates may be lazy (see prime_field.hpp)
 // throughout.
 #pragma once
@@ -19,32 +19,6 @@ struct HotLoop {
 
   static constexpr uint32_t kMaxThreads = kAddingThreads;
   static constexpr uint32_t kMinBlocks = adding_blocks(sizeof(Affine<F>));
-};
-
-// A thread writes the digits of one scalar, in the order of Arrangement::entries.
-template <CurveGroup G>
-struct Recode {
-  static constexpr size_t kCost = 4;
-  static constexpr uint32_t kMaxThreads = 256;
-
-  ReadView<U256> scalars;
-  WriteView<uint32_t> digits;
-  Windows windows;
-  uint32_t length;
-  ScalarForm form;
-
-  ZKS_HD void operator()(uint64_t thread) const {
-    const uint32_t msm = static_cast<uint32_t>(thread) / length;
-    DigitReader reader = DigitReader::of<typename G::Scalar>(load(scalars + thread), form);
-    uint32_t* own = digits + (msm * windows.sets * windows.rows * length + static_cast<uint32_t>(thread) % length);
-    for (uint32_t row = 0; row < windows.rows; ++row) {
-      for (uint32_t set = 0; set < windows.sets; ++set) {
-        const int32_t digit = reader.next(windows.bits(set));
-        const uint32_t bucket = windows.first_bucket(msm, set) + (digit < 0 ? -digit : digit) - 1;
-        own[size_t{set * windows.rows + row} * length] = digit == 0 ? kZeroDigit : bucket | (digit < 0 ? kNegative : 0);
-      }
-    }
-  }
 };
 
 // A thread sums one piece.

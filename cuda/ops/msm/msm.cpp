@@ -63,7 +63,7 @@ std::vector<Assignment> assign_freely(StreamSet members, const MsmRequest& reque
   const bool whole = request.batch >= members.size();
   std::vector<Interval> parts;
   if (whole || request.batch == 1)
-    parts = parts_of_scalars(members, request.scalars, (whole ? request.range.size : 1) * sizeof(U256));
+    parts = parts_of_scalars(members, request.scalars, (whole ? request.range.size : 1) * request.width.bytes);
   if (parts.empty()) parts = shares_by_capacity(whole ? request.batch : request.range.size, members);
   std::vector<Assignment> assignments;
   for (size_t i = 0; i < members.size(); ++i) {
@@ -94,7 +94,7 @@ bool scalars_are_dealt_as_bases(const MsmRequest& request) {
   if (request.bases == nullptr || request.bases->is_replicated()) return false;
   const std::span<const size_t> runs = request.bases->runs();
   const size_t period = std::reduce(runs.begin(), runs.end());
-  return std::ranges::equal(request.scalar_runs, runs, {}, {}, [](size_t run) { return run * sizeof(U256); }) &&
+  return std::ranges::equal(request.scalar_runs, runs, {}, {}, [&](size_t run) { return run * request.width.bytes; }) &&
          request.range.begin % period == 0 && (request.batch == 1 || request.range.size % period == 0);
 }
 
@@ -138,6 +138,7 @@ void PendingMsm::start(Workspace& workspace, StreamSet streams, MsmRequest reque
                         {request.scalar_runs.begin(), request.scalar_runs.end()}};
   scalars.check("scalars");
   if (request.range.size == 0 || request.batch == 0) return;
+  bound_ = request.width.bound;
   if (!scalars_are_dealt_as_bases(request)) {
     if (!scalars.is_consecutive()) scalars = consecutive_copy(scalars);
     request.scalars = scalars.shards;
@@ -159,14 +160,26 @@ void PendingMsm::start(Workspace& workspace, StreamSet streams, MsmRequest reque
 std::vector<Span> PendingMsm::parts() const {
   std::vector<Span> results = small_.parts();
   results.reserve(results.size() + parts_.size());
+  // A part's excess is known before its results are.
   for (const PartialMsm& part : parts_) results.push_back(part.results);
   return results;
+}
+
+void PendingMsm::check_bound() const {
+  uint32_t most_bits = 0;
+  for (const PartialMsm& part : parts_) {
+    uint32_t bits = 0;
+    if (!part.excess.empty()) fetch(Span::pageable(&bits, sizeof(bits)), part.excess);
+    most_bits = std::max(most_bits, bits);
+  }
+  if (most_bits != 0) fail(Status::kInvalidArgument, "a scalar has ", most_bits, " bits, but the bound is ", bound_);
 }
 
 void PendingMsm::wait(const Span& out) const {
   const TraceRange trace("zks::msm_wait");
   check_results(group_, batch_, out);
   if (!small_.empty()) return small_.wait(out);
+  check_bound();
   std::vector<Contribution> contributions;
   for (const PartialMsm& part : parts_) {
     std::vector<std::byte>& results = contributions.emplace_back(part.contribution).results;

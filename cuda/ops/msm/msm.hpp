@@ -20,9 +20,11 @@ class PendingMsm final : public Pending {
  private:
   void start(Workspace& workspace, StreamSet streams, MsmRequest request);
   std::vector<Span> parts() const override;
+  void check_bound() const;
 
   GroupId group_;
   size_t batch_;
+  uint32_t bound_ = 0;
   std::vector<PartialMsm> parts_;
   SmallBatch small_;
 };

@@ -124,9 +124,10 @@ MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& window
       .unit_sums = take(plan.joins_on_device ? msms * windows.units() * sum_bytes : 0),
       .end = end};
   plan.buffers = chunk < shape.length || msms < shape.msms ? 2 : 1;
-  plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * msms * sizeof(U256) : 0;
+  plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * msms * shape.width.bytes : 0;
   plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? msms : 1) * shape.point_bytes : 0;
-  plan.result_bytes = shape.msms * (plan.joins_on_device ? 1 : windows.units()) * sum_bytes;
+  plan.result_bytes = shape.msms * (plan.joins_on_device ? 1 : windows.units()) * 2 * shape.point_bytes;
+  plan.excess_bytes = shape.width.may_exceed_bound() ? sizeof(uint32_t) : 0;
   plan.results_on_host = plan.result_bytes > std::max(budget / 4, kMinResultsOnHost);
   return plan;
 }
@@ -152,9 +153,13 @@ std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Wind
 
 MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
   std::vector<std::pair<double, Windows>> candidates;
-  for_each_windows(shape.rows, shape.row_bits(), [&](const Windows& windows) {
-    candidates.emplace_back(cost_of(windows, shape.length, 1), windows);
-  });
+  const auto add = [&](const Windows& windows) { candidates.emplace_back(cost_of(windows, shape.length, 1), windows); };
+  // Short scalars need only the first rows of a table, and may be better off with one.
+  const uint32_t bits = std::clamp(shape.width.digit_bits(), kMinWindowBits, shape.scalar_bits);
+  if (bits < shape.scalar_bits) for_each_windows(1, bits, add);
+  if (bits == shape.scalar_bits) for_each_windows(shape.rows, shape.row_bits(), add);
+  if (bits < shape.scalar_bits && bits > shape.row_bits())
+    for_each_windows(static_cast<uint32_t>(ceil_div(bits, shape.row_bits())), shape.row_bits(), add);
   std::ranges::sort(candidates, {}, [](const auto& candidate) { return candidate.first; });
 
   std::optional<MsmPlan> best;

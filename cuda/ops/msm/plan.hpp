@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/msm/arrange.hpp"
+#include "ops/msm/scalar_width.hpp"
 
 namespace zks {
 
@@ -19,6 +20,7 @@ struct MsmShape {
   bool copies_points = false;
   // Whether those copies are slow enough to be worth hiding behind arithmetic.
   bool crosses_link = false;
+  ScalarWidth width;
 
   uint32_t row_bits() const { return static_cast<uint32_t>(ceil_div(scalar_bits, rows)); }
 };
@@ -60,10 +62,13 @@ struct MsmPlan {
   size_t result_bytes;
   // The results of a large batch go to pinned memory if they would take much of the budget.
   bool results_on_host;
+  // For the bits of a scalar that exceeds its bound, if one may.
+  size_t excess_bytes;
 
   size_t buckets(size_t msms) const { return msms * windows.units() << windows.log_unit(); }
   size_t total_bytes() const {
-    return scratch.end + buffers * (scalar_buffer_bytes + point_buffer_bytes) + (results_on_host ? 0 : result_bytes);
+    return scratch.end + excess_bytes + buffers * (scalar_buffer_bytes + point_buffer_bytes) +
+           (results_on_host ? 0 : result_bytes);
   }
 };
 

@@ -34,7 +34,7 @@ void check_request(StreamSet streams, const MsmRequest& request) {
   }
   size_t scalars = 0;
   for (const Span& span : request.scalars) {
-    scalars += count_elements(span, sizeof(U256), "scalars");
+    scalars += count_elements(span, request.width.bytes, "scalars");
     check_in_set(streams, span, "scalars");
   }
   check_in_set(streams, request.points, "points");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/msm/bases.hpp"
+#include "ops/msm/scalar_width.hpp"
 #include "ops/msm/windows.hpp"
 
 namespace zks {
@@ -22,6 +23,7 @@ struct MsmRequest {
   size_t scratch_limit = 0;
   // Those of a ShardedVector, if the scalars are not consecutive.
   std::span<const size_t> scalar_runs;
+  ScalarWidth width;
 };
 
 // Returns it with a range even if the points are not resident.

@@ -14,6 +14,7 @@ MsmShare::MsmShare(Stream& stream, const MsmRequest& request, std::vector<PointR
       shape_{scalar_bits(request.group), point_bytes(request.group), 0, msms.size} {
   shape_.rows = request.bases != nullptr ? request.bases->rows() : 1;
   shape_.own_bases = request.own_bases;
+  shape_.width = request.width;
   for (const PointRange& range : ranges_) {
     shape_.length = std::max(shape_.length, range.points.size);
     const Input scalars = scalars_for(range);
@@ -39,6 +40,7 @@ void MsmShare::reserve(size_t room) {
   plan_ = plan_within(std::min(room, budget_));
   const MemoryKind results_kind = plan_.results_on_host ? MemoryKind::kPinned : MemoryKind::kDevice;
   results_ = Span(Allocation::allocate(stream(), results_kind, plan_.result_bytes));
+  if (plan_.excess_bytes != 0) excess_ = Span::allocate(stream(), plan_.excess_bytes);
   scratch_ = Span::allocate(stream(), plan_.scratch.end);
   for (size_t i = 0; i < plan_.buffers; ++i) {
     scalar_buffers_[i] = allocate_buffer(plan_.scalar_buffer_bytes);
@@ -47,7 +49,7 @@ void MsmShare::reserve(size_t room) {
 }
 
 void MsmShare::unreserve() {
-  results_ = scratch_ = {};
+  results_ = excess_ = scratch_ = {};
   scalar_buffers_ = point_buffers_ = {};
 }
 
@@ -56,6 +58,7 @@ size_t MsmShare::staged_bytes() const { return shape_.crosses_link ? scalar_byte
 void MsmShare::enqueue() {
   const size_t result_bytes = plan_.result_bytes / msms_.size;
   size_t launches = 0;
+  if (!excess_.empty()) fill(stream(), excess_, 0);
   for (size_t first = 0; first < msms_.size; first += plan_.msms_per_launch) {
     const Interval msms{msms_.begin + first, std::min(plan_.msms_per_launch, msms_.size - first)};
     Buckets buckets = Buckets::kEmpty;
@@ -73,10 +76,10 @@ void MsmShare::enqueue() {
 
 MsmShare::Input MsmShare::scalars_for(const PointRange& range) const {
   const Interval all = request_->range;
-  if (range.own_scalars == nullptr) return {request_->scalars, sizeof(U256), all, range.stripes, true};
+  if (range.own_scalars == nullptr) return {request_->scalars, shape_.width.bytes, all, range.stripes, true};
   const size_t first = range.stripes.count_before(all.begin);
   const Interval own{first, range.stripes.count_before(all.end()) - first};
-  return {{range.own_scalars, 1}, sizeof(U256), own, Stripes::only({0, own.end()}), true};
+  return {{range.own_scalars, 1}, shape_.width.bytes, own, Stripes::only({0, own.end()}), true};
 }
 
 MsmShare::Input MsmShare::bases_for(const PointRange& range) const {
@@ -108,7 +111,9 @@ void MsmShare::enqueue_chunk(const PointRange& chunk, Interval msms, size_t side
                    .msms = msms.size,
                    .msm_stride = request_->own_bases ? chunk.points.size : 0,
                    .row_stride = shard != nullptr ? shard->count : 0,
-                   .buckets = buckets});
+                   .buckets = buckets,
+                   .width = shape_.width,
+                   .excess = excess_});
 }
 
 // The items where they lie, if they are consecutive and on this device; else empty.

@@ -21,6 +21,8 @@ struct PointRange {
 // What a share leaves on its device for the host to finish.
 struct PartialMsm {
   Span results;
+  // As in Chunk.
+  Span excess;
   Contribution contribution;
 };
 
@@ -37,7 +39,9 @@ class MsmShare final : public Share {
   bool has_many_launches() const override { return length_for(scalar_bytes()) == Length::kLong; }
   void enqueue() override;
 
-  PartialMsm result() const { return {results_, {{}, plan_.windows, plan_.joins_on_device, msms_.begin, msms_.size}}; }
+  PartialMsm result() const {
+    return {results_, excess_, {{}, plan_.windows, plan_.joins_on_device, msms_.begin, msms_.size}};
+  }
 
  private:
   // An array with one row for each MSM of the batch, or one row for all.
@@ -52,7 +56,7 @@ class MsmShare final : public Share {
 
   Input scalars_for(const PointRange& range) const;
   Input bases_for(const PointRange& range) const;
-  size_t scalar_bytes() const { return shape_.length * msms_.size * sizeof(U256); }
+  size_t scalar_bytes() const { return shape_.length * msms_.size * shape_.width.bytes; }
   MsmPlan plan_within(size_t budget) const;
   Span allocate_buffer(size_t bytes) const;
   void enqueue_chunk(const PointRange& chunk, Interval msms, size_t side, Buckets buckets) const;
@@ -68,6 +72,7 @@ class MsmShare final : public Share {
   MsmPlan plan_{};
   Span scratch_;
   Span results_;
+  Span excess_;
   std::array<Span, 2> scalar_buffers_;
   std::array<Span, 2> point_buffers_;
 };

@@ -14,6 +14,7 @@ constexpr size_t kMinBatch = 128;
 bool suits(const MsmRequest& request) {
   return find_table<SmallMsmTable>(static_cast<uint32_t>(request.group)) != nullptr &&
          request.range.size <= kMaxLength && request.batch >= kMinBatch && request.scratch_limit == 0 &&
+         request.width.is_full() && !request.width.may_exceed_bound() &&
          (request.bases == nullptr || request.bases->is_replicated());
 }
 

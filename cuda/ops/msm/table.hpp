@@ -6,6 +6,7 @@
 #include "catalog/tables.hpp"
 #include "ops/msm/join.hpp"
 #include "ops/msm/plan.hpp"
+#include "ops/msm/scalar_width.hpp"
 #include "runtime/memory/span.hpp"
 
 namespace zks {
@@ -21,6 +22,9 @@ struct Chunk {
   size_t msm_stride;
   size_t row_stride;
   Buckets buckets;
+  ScalarWidth width;
+  // As in Recode. Empty unless a scalar may exceed its bound.
+  Span excess;
 };
 
 class MsmTable {

@@ -3,6 +3,7 @@
 #include "launch/op.hpp"
 #include "ops/msm/affine_kernel.hpp"
 #include "ops/msm/point_kernels.hpp"
+#include "ops/msm/recode_kernel.hpp"
 #include "ops/msm/reduce_kernels.hpp"
 #include "ops/msm/table.hpp"
 #include "runtime/transfer/transfer.hpp"
@@ -109,11 +110,13 @@ class TypedMsmTable final : public MsmTable {
  private:
   static void recode(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) {
     Op op(stream, Length::kLong);
-    op.for_each(chunk.length * chunk.msms, Recode<G>{.scalars = op.read<U256>(chunk.scalars),
+    op.for_each(chunk.length * chunk.msms, Recode<G>{.scalars = op.read(chunk.scalars),
                                                      .digits = op.write(scratch).at<uint32_t>(plan.scratch.entries),
+                                                     .excess = op.write<uint32_t>(chunk.excess),
                                                      .windows = plan.windows,
                                                      .length = static_cast<uint32_t>(chunk.length),
-                                                     .form = chunk.form});
+                                                     .form = chunk.form,
+                                                     .width = chunk.width});
   }
 
   static void fill_buckets(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) {

@@ -82,6 +82,8 @@ class DigitReader {
     return {select(borrow, negated, value), borrow != 0};
   }
 
+  ZKS_INLINE DigitReader(const U256& magnitude, bool negative) : rest_(magnitude), negative_(negative) {}
+
   // A digit of magnitude up to 2^(bits - 1), for bits from 1 to 30.
   ZKS_INLINE int32_t next(uint32_t bits) {
     const uint32_t window = (rest_.word[0] & ((1U << bits) - 1)) + carry_;
@@ -93,8 +95,6 @@ class DigitReader {
   }
 
  private:
-  ZKS_INLINE DigitReader(const U256& magnitude, bool negative) : rest_(magnitude), negative_(negative) {}
-
   template <class Scalar, int kShift>
   ZKS_INLINE static void reduce(U256& value) {
     constexpr U256 kMultiple = Scalar::modulus().shifted_up(kShift);

@@ -930,7 +930,19 @@ pub type _bindgen_ty_18 = ::std::os::raw::c_uint;
 pub type zks_scalar_form = u32;
 pub const ZKS_SCALAR_MONTGOMERY: _bindgen_ty_19 = 0;
 pub const ZKS_SCALAR_PLAIN: _bindgen_ty_19 = 1;
+pub const ZKS_SCALAR_U8: _bindgen_ty_19 = 2;
+pub const ZKS_SCALAR_U16: _bindgen_ty_19 = 3;
+pub const ZKS_SCALAR_U32: _bindgen_ty_19 = 4;
+pub const ZKS_SCALAR_U64: _bindgen_ty_19 = 5;
+pub const ZKS_SCALAR_U128: _bindgen_ty_19 = 6;
+pub const ZKS_SCALAR_I8: _bindgen_ty_19 = 7;
+pub const ZKS_SCALAR_I16: _bindgen_ty_19 = 8;
+pub const ZKS_SCALAR_I32: _bindgen_ty_19 = 9;
+pub const ZKS_SCALAR_I64: _bindgen_ty_19 = 10;
+pub const ZKS_SCALAR_I128: _bindgen_ty_19 = 11;
 pub type _bindgen_ty_19 = ::std::os::raw::c_uint;
+pub const ZKS_SCALAR_BOUND_SHIFT: _bindgen_ty_20 = 16;
+pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_element_compute(
         field: zks_field,
@@ -987,14 +999,14 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_point_format = u32;
-pub const ZKS_FORMAT_ARKWORKS: _bindgen_ty_20 = 0;
-pub const ZKS_FORMAT_GNARK: _bindgen_ty_20 = 1;
-pub const ZKS_FORMAT_ZCASH: _bindgen_ty_20 = 2;
-pub type _bindgen_ty_20 = ::std::os::raw::c_uint;
-pub type zks_compression = u32;
-pub const ZKS_COMPRESSED: _bindgen_ty_21 = 0;
-pub const ZKS_UNCOMPRESSED: _bindgen_ty_21 = 1;
+pub const ZKS_FORMAT_ARKWORKS: _bindgen_ty_21 = 0;
+pub const ZKS_FORMAT_GNARK: _bindgen_ty_21 = 1;
+pub const ZKS_FORMAT_ZCASH: _bindgen_ty_21 = 2;
 pub type _bindgen_ty_21 = ::std::os::raw::c_uint;
+pub type zks_compression = u32;
+pub const ZKS_COMPRESSED: _bindgen_ty_22 = 0;
+pub const ZKS_UNCOMPRESSED: _bindgen_ty_22 = 1;
+pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_point_encoding {
@@ -1057,18 +1069,18 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_order = u32;
-pub const ZKS_ORDER_NATURAL: _bindgen_ty_22 = 0;
-pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_22 = 1;
-pub type _bindgen_ty_22 = ::std::os::raw::c_uint;
-pub type zks_vec_op = u32;
-pub const ZKS_VEC_ADD: _bindgen_ty_23 = 0;
-pub const ZKS_VEC_SUB: _bindgen_ty_23 = 1;
-pub const ZKS_VEC_MUL: _bindgen_ty_23 = 2;
-pub const ZKS_VEC_SCALE: _bindgen_ty_23 = 3;
-pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_23 = 4;
-pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_23 = 5;
-pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_23 = 6;
+pub const ZKS_ORDER_NATURAL: _bindgen_ty_23 = 0;
+pub const ZKS_ORDER_BIT_REVERSED: _bindgen_ty_23 = 1;
 pub type _bindgen_ty_23 = ::std::os::raw::c_uint;
+pub type zks_vec_op = u32;
+pub const ZKS_VEC_ADD: _bindgen_ty_24 = 0;
+pub const ZKS_VEC_SUB: _bindgen_ty_24 = 1;
+pub const ZKS_VEC_MUL: _bindgen_ty_24 = 2;
+pub const ZKS_VEC_SCALE: _bindgen_ty_24 = 3;
+pub const ZKS_VEC_MUL_SUB_SCALE: _bindgen_ty_24 = 4;
+pub const ZKS_VEC_TO_MONTGOMERY: _bindgen_ty_24 = 5;
+pub const ZKS_VEC_FROM_MONTGOMERY: _bindgen_ty_24 = 6;
+pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_vec_map(
         stream: zks_stream,
@@ -1186,16 +1198,16 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_sharded_op = u32;
-pub const ZKS_SHARDED_MUL_MIXED: _bindgen_ty_24 = 100;
-pub const ZKS_SHARDED_SCALE_BASE: _bindgen_ty_24 = 101;
-pub const ZKS_SHARDED_MUL_BY_POWERS: _bindgen_ty_24 = 102;
-pub const ZKS_SHARDED_BATCH_INVERSE: _bindgen_ty_24 = 103;
-pub const ZKS_SHARDED_BIT_REVERSE: _bindgen_ty_24 = 104;
-pub const ZKS_SHARDED_SUM: _bindgen_ty_24 = 105;
-pub const ZKS_SHARDED_DOT: _bindgen_ty_24 = 106;
-pub const ZKS_SHARDED_EVALUATE: _bindgen_ty_24 = 107;
-pub const ZKS_SHARDED_DIVIDE_BY_LINEAR: _bindgen_ty_24 = 108;
-pub type _bindgen_ty_24 = ::std::os::raw::c_uint;
+pub const ZKS_SHARDED_MUL_MIXED: _bindgen_ty_25 = 100;
+pub const ZKS_SHARDED_SCALE_BASE: _bindgen_ty_25 = 101;
+pub const ZKS_SHARDED_MUL_BY_POWERS: _bindgen_ty_25 = 102;
+pub const ZKS_SHARDED_BATCH_INVERSE: _bindgen_ty_25 = 103;
+pub const ZKS_SHARDED_BIT_REVERSE: _bindgen_ty_25 = 104;
+pub const ZKS_SHARDED_SUM: _bindgen_ty_25 = 105;
+pub const ZKS_SHARDED_DOT: _bindgen_ty_25 = 106;
+pub const ZKS_SHARDED_EVALUATE: _bindgen_ty_25 = 107;
+pub const ZKS_SHARDED_DIVIDE_BY_LINEAR: _bindgen_ty_25 = 108;
+pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_sharded_request {
@@ -1276,13 +1288,13 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_direction = u32;
-pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_25 = 0;
-pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_25 = 1;
-pub type _bindgen_ty_25 = ::std::os::raw::c_uint;
-pub type zks_major = u32;
-pub const ZKS_MAJOR_COLUMN: _bindgen_ty_26 = 0;
-pub const ZKS_MAJOR_ROW: _bindgen_ty_26 = 1;
+pub const ZKS_DIRECTION_FORWARD: _bindgen_ty_26 = 0;
+pub const ZKS_DIRECTION_INVERSE: _bindgen_ty_26 = 1;
 pub type _bindgen_ty_26 = ::std::os::raw::c_uint;
+pub type zks_major = u32;
+pub const ZKS_MAJOR_COLUMN: _bindgen_ty_27 = 0;
+pub const ZKS_MAJOR_ROW: _bindgen_ty_27 = 1;
+pub type _bindgen_ty_27 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_ntt_plan {
@@ -1407,9 +1419,9 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_split = u32;
-pub const ZKS_SPLIT_BY_ROWS: _bindgen_ty_27 = 0;
-pub const ZKS_SPLIT_BY_COLUMNS: _bindgen_ty_27 = 1;
-pub type _bindgen_ty_27 = ::std::os::raw::c_uint;
+pub const ZKS_SPLIT_BY_ROWS: _bindgen_ty_28 = 0;
+pub const ZKS_SPLIT_BY_COLUMNS: _bindgen_ty_28 = 1;
+pub type _bindgen_ty_28 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_matrix {
@@ -1467,9 +1479,9 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_neighbours = u32;
-pub const ZKS_ROWS_AFTER: _bindgen_ty_28 = 0;
-pub const ZKS_ROWS_BEFORE: _bindgen_ty_28 = 1;
-pub type _bindgen_ty_28 = ::std::os::raw::c_uint;
+pub const ZKS_ROWS_AFTER: _bindgen_ty_29 = 0;
+pub const ZKS_ROWS_BEFORE: _bindgen_ty_29 = 1;
+pub type _bindgen_ty_29 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_matrix_fetch_neighbours(
         halos: zks_spans,
@@ -1560,13 +1572,13 @@ impl Default for zks_poly_columns {
     }
 }
 pub type zks_poly_scan_op = u32;
-pub const ZKS_POLY_SUMS: _bindgen_ty_29 = 0;
-pub const ZKS_POLY_PRODUCTS: _bindgen_ty_29 = 1;
-pub type _bindgen_ty_29 = ::std::os::raw::c_uint;
-pub type zks_poly_prefix = u32;
-pub const ZKS_POLY_INCLUSIVE: _bindgen_ty_30 = 0;
-pub const ZKS_POLY_EXCLUSIVE: _bindgen_ty_30 = 1;
+pub const ZKS_POLY_SUMS: _bindgen_ty_30 = 0;
+pub const ZKS_POLY_PRODUCTS: _bindgen_ty_30 = 1;
 pub type _bindgen_ty_30 = ::std::os::raw::c_uint;
+pub type zks_poly_prefix = u32;
+pub const ZKS_POLY_INCLUSIVE: _bindgen_ty_31 = 0;
+pub const ZKS_POLY_EXCLUSIVE: _bindgen_ty_31 = 1;
+pub type _bindgen_ty_31 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_poly_scan_request {
@@ -1686,13 +1698,13 @@ unsafe extern "C" {
     pub fn zks_poly_evaluate(request: *const zks_poly_evaluation) -> zks_status;
 }
 pub type zks_poly_weighting = u32;
-pub const ZKS_POLY_EACH_WEIGHT: _bindgen_ty_31 = 0;
-pub const ZKS_POLY_POWERS: _bindgen_ty_31 = 1;
-pub type _bindgen_ty_31 = ::std::os::raw::c_uint;
-pub type zks_poly_update = u32;
-pub const ZKS_POLY_OVERWRITE: _bindgen_ty_32 = 0;
-pub const ZKS_POLY_ADD: _bindgen_ty_32 = 1;
+pub const ZKS_POLY_EACH_WEIGHT: _bindgen_ty_32 = 0;
+pub const ZKS_POLY_POWERS: _bindgen_ty_32 = 1;
 pub type _bindgen_ty_32 = ::std::os::raw::c_uint;
+pub type zks_poly_update = u32;
+pub const ZKS_POLY_OVERWRITE: _bindgen_ty_33 = 0;
+pub const ZKS_POLY_ADD: _bindgen_ty_33 = 1;
+pub type _bindgen_ty_33 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_poly_combination {
@@ -1975,16 +1987,16 @@ unsafe extern "C" {
     pub fn zks_poly_count(request: *const zks_poly_count_request) -> zks_status;
 }
 pub type zks_node_kind = u32;
-pub const ZKS_NODE_COLUMN: _bindgen_ty_33 = 0;
-pub const ZKS_NODE_CONSTANT: _bindgen_ty_33 = 1;
-pub const ZKS_NODE_CHALLENGE: _bindgen_ty_33 = 2;
-pub const ZKS_NODE_POINT: _bindgen_ty_33 = 3;
-pub const ZKS_NODE_NEGATE: _bindgen_ty_33 = 4;
-pub const ZKS_NODE_ADD: _bindgen_ty_33 = 5;
-pub const ZKS_NODE_SUBTRACT: _bindgen_ty_33 = 6;
-pub const ZKS_NODE_MULTIPLY: _bindgen_ty_33 = 7;
-pub const ZKS_NODE_FOLD: _bindgen_ty_33 = 8;
-pub type _bindgen_ty_33 = ::std::os::raw::c_uint;
+pub const ZKS_NODE_COLUMN: _bindgen_ty_34 = 0;
+pub const ZKS_NODE_CONSTANT: _bindgen_ty_34 = 1;
+pub const ZKS_NODE_CHALLENGE: _bindgen_ty_34 = 2;
+pub const ZKS_NODE_POINT: _bindgen_ty_34 = 3;
+pub const ZKS_NODE_NEGATE: _bindgen_ty_34 = 4;
+pub const ZKS_NODE_ADD: _bindgen_ty_34 = 5;
+pub const ZKS_NODE_SUBTRACT: _bindgen_ty_34 = 6;
+pub const ZKS_NODE_MULTIPLY: _bindgen_ty_34 = 7;
+pub const ZKS_NODE_FOLD: _bindgen_ty_34 = 8;
+pub type _bindgen_ty_34 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_node {
@@ -2082,9 +2094,9 @@ unsafe extern "C" {
     pub fn zks_expression_destroy(expression: zks_expression) -> zks_status;
 }
 pub type zks_repetition = u32;
-pub const ZKS_ROWS_ONCE: _bindgen_ty_34 = 0;
-pub const ZKS_ROWS_PERIODIC: _bindgen_ty_34 = 1;
-pub type _bindgen_ty_34 = ::std::os::raw::c_uint;
+pub const ZKS_ROWS_ONCE: _bindgen_ty_35 = 0;
+pub const ZKS_ROWS_PERIODIC: _bindgen_ty_35 = 1;
+pub type _bindgen_ty_35 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_typed_matrix {
@@ -2206,9 +2218,9 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_first_variable = u32;
-pub const ZKS_FIRST_LOWEST_BIT: _bindgen_ty_35 = 0;
-pub const ZKS_FIRST_HIGHEST_BIT: _bindgen_ty_35 = 1;
-pub type _bindgen_ty_35 = ::std::os::raw::c_uint;
+pub const ZKS_FIRST_LOWEST_BIT: _bindgen_ty_36 = 0;
+pub const ZKS_FIRST_HIGHEST_BIT: _bindgen_ty_36 = 1;
+pub type _bindgen_ty_36 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_eq_request {
@@ -2362,12 +2374,12 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_placement = u32;
-pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_36 = 0;
-pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_36 = 1;
-pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_36 = 2;
-pub const ZKS_PLACEMENT_CONSECUTIVE: _bindgen_ty_36 = 3;
-pub const ZKS_PLACEMENT_CYCLIC: _bindgen_ty_36 = 4;
-pub type _bindgen_ty_36 = ::std::os::raw::c_uint;
+pub const ZKS_PLACEMENT_AUTO: _bindgen_ty_37 = 0;
+pub const ZKS_PLACEMENT_SHARDED: _bindgen_ty_37 = 1;
+pub const ZKS_PLACEMENT_REPLICATED: _bindgen_ty_37 = 2;
+pub const ZKS_PLACEMENT_CONSECUTIVE: _bindgen_ty_37 = 3;
+pub const ZKS_PLACEMENT_CYCLIC: _bindgen_ty_37 = 4;
+pub type _bindgen_ty_37 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_bases {
@@ -2437,9 +2449,9 @@ unsafe extern "C" {
     ) -> zks_status;
 }
 pub type zks_sharing = u32;
-pub const ZKS_SHARING_SHARED: _bindgen_ty_37 = 0;
-pub const ZKS_SHARING_SEPARATE: _bindgen_ty_37 = 1;
-pub type _bindgen_ty_37 = ::std::os::raw::c_uint;
+pub const ZKS_SHARING_SHARED: _bindgen_ty_38 = 0;
+pub const ZKS_SHARING_SEPARATE: _bindgen_ty_38 = 1;
+pub type _bindgen_ty_38 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_msm_request {
@@ -2739,9 +2751,9 @@ const _: () = {
     ][::std::mem::offset_of!(zks_kzg_key, id) - 0usize];
 };
 pub type zks_kzg_basis = u32;
-pub const ZKS_KZG_LAGRANGE: _bindgen_ty_38 = 0;
-pub const ZKS_KZG_MONOMIAL: _bindgen_ty_38 = 1;
-pub type _bindgen_ty_38 = ::std::os::raw::c_uint;
+pub const ZKS_KZG_LAGRANGE: _bindgen_ty_39 = 0;
+pub const ZKS_KZG_MONOMIAL: _bindgen_ty_39 = 1;
+pub type _bindgen_ty_39 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_kzg_setup {
@@ -3034,10 +3046,10 @@ const _: () = {
     ["Offset of field: zks_sparse::id"][::std::mem::offset_of!(zks_sparse, id) - 0usize];
 };
 pub type zks_coefficient_form = u32;
-pub const ZKS_COEFFICIENTS_MONTGOMERY: _bindgen_ty_39 = 0;
-pub const ZKS_COEFFICIENTS_PLAIN: _bindgen_ty_39 = 1;
-pub const ZKS_COEFFICIENTS_MONTGOMERY_TWICE: _bindgen_ty_39 = 2;
-pub type _bindgen_ty_39 = ::std::os::raw::c_uint;
+pub const ZKS_COEFFICIENTS_MONTGOMERY: _bindgen_ty_40 = 0;
+pub const ZKS_COEFFICIENTS_PLAIN: _bindgen_ty_40 = 1;
+pub const ZKS_COEFFICIENTS_MONTGOMERY_TWICE: _bindgen_ty_40 = 2;
+pub type _bindgen_ty_40 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_sparse_setup {
@@ -3154,13 +3166,13 @@ const _: () = {
     ][::std::mem::offset_of!(zks_groth16_key, id) - 0usize];
 };
 pub type zks_groth16_reduction = u32;
-pub const ZKS_GROTH16_COEFFICIENTS: _bindgen_ty_40 = 0;
-pub const ZKS_GROTH16_ODD_VALUES: _bindgen_ty_40 = 1;
-pub type _bindgen_ty_40 = ::std::os::raw::c_uint;
-pub type zks_groth16_trust = u32;
-pub const ZKS_GROTH16_CHECKED: _bindgen_ty_41 = 0;
-pub const ZKS_GROTH16_TRUSTED: _bindgen_ty_41 = 1;
+pub const ZKS_GROTH16_COEFFICIENTS: _bindgen_ty_41 = 0;
+pub const ZKS_GROTH16_ODD_VALUES: _bindgen_ty_41 = 1;
 pub type _bindgen_ty_41 = ::std::os::raw::c_uint;
+pub type zks_groth16_trust = u32;
+pub const ZKS_GROTH16_CHECKED: _bindgen_ty_42 = 0;
+pub const ZKS_GROTH16_TRUSTED: _bindgen_ty_42 = 1;
+pub type _bindgen_ty_42 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_point_records {
@@ -3288,9 +3300,9 @@ unsafe extern "C" {
     pub fn zks_groth16_key_destroy(key: zks_groth16_key) -> zks_status;
 }
 pub type zks_groth16_roots = u32;
-pub const ZKS_GROTH16_ROOTS_OF_GENERATOR: _bindgen_ty_42 = 0;
-pub const ZKS_GROTH16_ROOTS_OF_NON_RESIDUE: _bindgen_ty_42 = 1;
-pub type _bindgen_ty_42 = ::std::os::raw::c_uint;
+pub const ZKS_GROTH16_ROOTS_OF_GENERATOR: _bindgen_ty_43 = 0;
+pub const ZKS_GROTH16_ROOTS_OF_NON_RESIDUE: _bindgen_ty_43 = 1;
+pub type _bindgen_ty_43 = ::std::os::raw::c_uint;
 unsafe extern "C" {
     pub fn zks_groth16_domain(
         g1: zks_group,
@@ -3691,9 +3703,9 @@ unsafe extern "C" {
     pub fn zks_merkle_tree_cap(tree: zks_merkle_tree, cap: zks_span) -> zks_status;
 }
 pub type zks_merkle_paths = u32;
-pub const ZKS_MERKLE_WHOLE_PATHS: _bindgen_ty_43 = 0;
-pub const ZKS_MERKLE_PRUNED_PATHS: _bindgen_ty_43 = 1;
-pub type _bindgen_ty_43 = ::std::os::raw::c_uint;
+pub const ZKS_MERKLE_WHOLE_PATHS: _bindgen_ty_44 = 0;
+pub const ZKS_MERKLE_PRUNED_PATHS: _bindgen_ty_44 = 1;
+pub type _bindgen_ty_44 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct zks_merkle_opening {
@@ -3903,9 +3915,9 @@ const _: () = {
     ][::std::mem::offset_of!(zks_commitment, id) - 0usize];
 };
 pub type zks_spread = u32;
-pub const ZKS_SPREAD_WHERE_IT_PAYS: _bindgen_ty_44 = 0;
-pub const ZKS_SPREAD_OVER_ALL: _bindgen_ty_44 = 1;
-pub type _bindgen_ty_44 = ::std::os::raw::c_uint;
+pub const ZKS_SPREAD_WHERE_IT_PAYS: _bindgen_ty_45 = 0;
+pub const ZKS_SPREAD_OVER_ALL: _bindgen_ty_45 = 1;
+pub type _bindgen_ty_45 = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct zks_commitment_scheme {

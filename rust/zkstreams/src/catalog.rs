@@ -64,6 +64,10 @@ macro_rules! scalar_field {
             Fr([u64; 4]), $crate::U256, $id, $two_adicity
         );
 
+        impl $crate::MsmScalar<Fr> for Fr {
+            const MSM_FORM: u32 = zkstreams_sys::ZKS_SCALAR_MONTGOMERY;
+        }
+
         impl $crate::Scalar<Fr> for Fr {
             const FORM: u32 = zkstreams_sys::ZKS_SCALAR_MONTGOMERY;
         }

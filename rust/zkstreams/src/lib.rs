@@ -59,6 +59,7 @@ mod point_ntt;
 #[cfg(feature = "polynomials")]
 pub mod polynomial;
 mod rehearsal;
+mod scalar;
 mod settings;
 mod sharded;
 #[cfg(feature = "small-msm")]
@@ -86,13 +87,14 @@ pub use field::{ByteOrder, Field, U256};
 pub use index_list::IndexList;
 pub use matrix::{Major, ShardedMatrix, Split};
 pub use memory::*;
-pub use msm::{BasesView, PendingBatch, PendingMsm, Scalar, Scalars, fixed_base, msm};
+pub use msm::{BasesView, PendingBatch, PendingMsm, fixed_base, msm};
 pub use ntt::{Direction, Layout, Ntt, NttSteps, Order};
 pub use pending::{PendingElement, PendingVec};
 pub use point::{Affine, Group, PointCheck};
 #[cfg(feature = "point-ntt")]
 pub use point_ntt::PointColumns;
 pub use rehearsal::rehearse;
+pub use scalar::{Bit, MsmScalar, Scalar, Scalars};
 pub use settings::{PeerUse, cap_host_threads, host_threads, set_peer_use};
 pub use sharded::{Distribution, Replicated, Sharded, Sharding};
 pub use stream::{Backend, DeviceProperties, MemoryUsage, Stream};

@@ -5,49 +5,12 @@ use std::ops::{Bound, RangeBounds};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use bytemuck::Pod;
 use zkstreams_sys as sys;
 
 use crate::error::{check, output};
-use crate::sealed::Sealed;
-use crate::sharded::RawSharded;
 use crate::{
-    Affine, Bases, DeviceVec, Error, ErrorKind, Field, Group, PendingVec, Result, Sharded, Source, Stream, StreamSet,
-    U256,
+    Affine, Bases, DeviceVec, Error, ErrorKind, Group, PendingVec, Result, Scalar, Scalars, Source, Stream, StreamSet,
 };
-
-/// A scalar of the field `F`: an element of it, in Montgomery form, or any plain [`U256`].
-pub trait Scalar<F: Field>: Pod + Sealed {
-    #[doc(hidden)]
-    const FORM: u32;
-}
-
-impl Sealed for U256 {}
-
-impl<F: Field> Scalar<F> for U256 {
-    const FORM: u32 = sys::ZKS_SCALAR_PLAIN;
-}
-
-/// The scalars of an MSM: any [`Source`] of [`Scalar`]s, or a [`Sharded`] vector of them. Those that are sharded as the
-/// [bases are](Bases::sharding) stay on their devices.
-pub trait Scalars<F: Field>: Sealed {
-    #[doc(hidden)]
-    fn parts(&self) -> (RawSharded, u32);
-}
-
-impl<F: Field, S: Source<Item: Scalar<F>> + ?Sized> Scalars<F> for S {
-    fn parts(&self) -> (RawSharded, u32) {
-        (RawSharded { spans: vec![self.span().0], run_bytes: Vec::new() }, S::Item::FORM)
-    }
-}
-
-impl<T: Pod> Sealed for Sharded<T> {}
-
-impl<F: Field, T: Scalar<F>> Scalars<F> for Sharded<T> {
-    fn parts(&self) -> (RawSharded, u32) {
-        (self.raw(), T::FORM)
-    }
-}
 
 /// The sum of `scalars[i] * points[i]`, for points that are not resident. Both may be on the host or on a device of the
 /// set, and their lengths must match.
@@ -100,6 +63,7 @@ where
 pub struct BasesView<'a, G: Group> {
     /// Without its scalars.
     request: sys::zks_msm_request,
+    scalar_bits: Option<u32>,
     borrowed: PhantomData<&'a [Affine<G>]>,
 }
 
@@ -128,6 +92,14 @@ impl<'a, G: Group> BasesView<'a, G> {
     #[must_use]
     pub fn with_scratch_limit(mut self, bytes: usize) -> Self {
         self.request.scratch_limit = bytes.max(1);
+        self
+    }
+
+    /// States that the magnitude of every scalar is below `2^bits`, for 1 to 256 bits, so that an MSM takes only the time
+    /// of those. A full-width scalar is never negative. One past the bound makes waiting for the result an error.
+    #[must_use]
+    pub fn with_scalar_bits(mut self, bits: u32) -> Self {
+        self.scalar_bits = Some(bits);
         self
     }
 
@@ -171,7 +143,7 @@ impl<'a, G: Group> BasesView<'a, G> {
         }
         let (parts, form) = scalars.parts();
         let sys::zks_sharded { shards, run_bytes } = parts.borrowed();
-        let request = sys::zks_msm_request { scalars: shards, form, batch, ..self.request };
+        let request = sys::zks_msm_request { scalars: shards, form: self.bounded(form)?, batch, ..self.request };
         // SAFETY: all inputs are borrowed for the call, and the library orders what outlasts it.
         output(|handle| unsafe { sys::zks_msm_start_sharded(streams.as_ref().raw(), &request, run_bytes, handle) })
             .map(|handle| PendingBatch(PendingVec::new(handle, batch)))
@@ -192,9 +164,21 @@ impl<'a, G: Group> BasesView<'a, G> {
         Self::new(sys::zks_msm_request { bases: bases.handle.0, first, length, ..Default::default() })
     }
 
+    fn bounded(&self, form: u32) -> Result<u32> {
+        match self.scalar_bits {
+            Some(0 | 257..) => {
+                Err(Error::new(ErrorKind::InvalidArgument, "the bound on the scalars must be 1 to 256 bits"))
+            }
+            // Only a `Bit` has a bound already, and none is tighter.
+            Some(bits) if form >> sys::ZKS_SCALAR_BOUND_SHIFT == 0 => Ok(form | bits << sys::ZKS_SCALAR_BOUND_SHIFT),
+            _ => Ok(form),
+        }
+    }
+
     fn new(request: sys::zks_msm_request) -> Self {
         Self {
             request: sys::zks_msm_request { struct_size: size_of_val(&request), group: G::ID, ..request },
+            scalar_bits: None,
             borrowed: PhantomData,
         }
     }

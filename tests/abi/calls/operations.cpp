@@ -83,7 +83,8 @@ void Caller::transforms() {
 }
 
 const zks_msm_request* Caller::request() {
-  zks_msm_request request{.group = a_.group(), .form = a_.one_of(2), .scalars = a_.spans()};
+  zks_msm_request request{.group = a_.group(), .form = static_cast<uint32_t>(a_.below(2)), .scalars = a_.spans()};
+  if (a_.below(4) == 0) request.form = a_.one_of(ZKS_SCALAR_I128 + 1) | a_.below(3) << ZKS_SCALAR_BOUND_SHIFT;
   request.batch = a_.below(4) != 0 ? 2 : a_.number();
   request.scratch_limit = a_.below(8) != 0 ? 0 : a_.number();
   request.sharing = a_.one_of(2);

@@ -6,9 +6,10 @@ use ark_bls12_381::{Fr, G1Projective};
 use ark_ec::VariableBaseMSM;
 use ark_ff::PrimeField;
 use testkit::{KnownBases, Reference, native, on_every_backend, random, streams};
+use zkstreams::small_msm::SmallMsms;
 use zkstreams::{
-    Backend, Bases, BasesOptions, BasesView, DeviceVec, ErrorKind, Ntt, PinnedVec, Placement, RecordLayout, bls12_381,
-    msm,
+    Affine, Backend, Bases, BasesOptions, BasesView, Bit, DeviceVec, ErrorKind, Ntt, PinnedVec, Placement,
+    RecordLayout, bls12_381, msm,
 };
 use zkstreams_ark::{ark_points, native_elements, native_integers};
 
@@ -16,6 +17,8 @@ use crate::assert_fails;
 
 on_every_backend!(
     every_kind_of_input_gives_arkworks_result,
+    integers_count_as_they_lie,
+    a_scalar_past_its_bound_is_an_error,
     pending_results_borrow_nothing,
     a_failed_msm_leaves_its_inputs,
     eight_threads_share_streams_and_bases
@@ -69,6 +72,51 @@ fn every_kind_of_input_gives_arkworks_result(backend: Backend) {
     assert_fails(bases.msm(&set, &montgomery[1..]), ErrorKind::LengthMismatch, &["499", "500"]);
     assert_fails(bases.slice(1..501).msm(&set, montgomery), ErrorKind::LengthMismatch, &["out of range"]);
     assert_fails(bases.slice(bases.len()..0).msm(&set, &montgomery[..0]), ErrorKind::LengthMismatch, &["range"]);
+}
+
+fn integers_count_as_they_lie(backend: Backend) {
+    let set = streams(backend, 3);
+    let known = KnownBases::<Config>::new(&set[0], 101);
+    let bases = Bases::upload_with(&set, &known.points, sharded()).unwrap();
+    let mut words: Vec<u128> =
+        random::<Fr>(1, 97).iter().map(|element| bytemuck::cast::<_, [u128; 2]>(element.0.0)[0]).collect();
+    words.extend([0, 1, u128::MAX, 1 << 127]);
+    macro_rules! check {
+        ($($type:ty),*) => {$(
+            let scalars: Vec<_> = words.iter().map(|word| (word >> (128 - <$type>::BITS)) as $type).collect();
+            let expected = Ok(known.expected(0, &scalars.iter().map(|&scalar| Fr::from(scalar)).collect::<Vec<_>>()));
+            assert_eq!(bases.msm(&set, &scalars), expected, stringify!($type));
+            assert_eq!(bases.msm(&set, &set.scatter(&scalars).unwrap()), expected);
+            assert_eq!(bases.msm(&set, &bases.sharding().unwrap().scatter(&scalars).unwrap()), expected);
+            assert_eq!(msm(&set, &known.points, &DeviceVec::from_slice(&set[0], &scalars).unwrap()), expected);
+        )*};
+    }
+    check!(u8, u16, u32, u64, u128, i8, i16, i32, i64, i128);
+
+    let bools: Vec<_> = words.iter().map(|word| word % 3 == 0).collect();
+    let expected = known.expected(0, &bools.iter().map(|&bit| Fr::from(bit)).collect::<Vec<_>>());
+    assert_eq!(bases.msm(&set, Bit::slice(&bools)), Ok(expected));
+    assert_eq!(bases.slice(..).with_scalar_bits(64).msm(&set, Bit::slice(&bools)), Ok(expected));
+}
+
+fn a_scalar_past_its_bound_is_an_error(backend: Backend) {
+    let set = streams(backend, 1);
+    let known = KnownBases::<Config>::new(&set[0], 2);
+    let within = |bits| BasesView::shared(&known.points).with_scalar_bits(bits);
+    let scalars = [Fr::from(1023), Fr::from(7)];
+    assert_eq!(within(10).msm(&set, native_elements(&scalars)), Ok(known.expected(0, &scalars)));
+    let invalid = ErrorKind::InvalidArgument;
+    assert_fails(
+        within(9).msm(&set, native_elements(&scalars)),
+        invalid,
+        &["a scalar has 10 bits, but the bound is 9"],
+    );
+    assert_fails(within(7).msm(&set, &[0, i8::MIN]), invalid, &["8 bits"]);
+    assert_fails(msm(&set, &known.points, bytemuck::cast_slice::<u8, Bit>(&[1, 2])), invalid, &["the bound is 1"]);
+    assert_fails(within(0).msm(&set, &[0, 0]), invalid, &["1 to 256"]);
+    assert_fails(within(257).msm(&set, &[0, 0]), invalid, &["1 to 256"]);
+    let shared = SmallMsms::shared(&known.points).with_lengths(&[2]);
+    assert_fails(shared.sums_into(&set, &mut [Affine::infinity()], &[1, 2]), invalid, &["only 256-bit"]);
 }
 
 fn pending_results_borrow_nothing(backend: Backend) {
