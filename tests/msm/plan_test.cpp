@@ -6,7 +6,7 @@
 namespace zks::test {
 namespace {
 
-constexpr MsmMachine kH100{Backend::kCuda, 132, 227 << 10};
+constexpr MsmMachine kH100{Backend::kCuda, 132, 227 << 10, KernelSet::kHopper};
 
 void check_plan(const MsmShape& shape, MsmMachine machine) {
   const size_t budget = default_scratch_budget(shape.length);
@@ -22,7 +22,7 @@ void check_plan(const MsmShape& shape, MsmMachine machine) {
 
 TEST(MsmPlan, IndexesAndTheSortFitAtEverySize) {
   for (uint32_t log_length = 0; log_length <= 32; ++log_length) {
-    for (const size_t point_bytes : {64, 192}) {
+    for (const size_t point_bytes : {64, 96, 192}) {
       for (const MsmMachine machine : {kH100, MsmMachine{Backend::kCuda, 40, 64 << 10}}) {
         SCOPED_TRACE(log_length);
         check_plan({255, point_bytes, pow2(log_length), 1}, machine);
@@ -41,9 +41,61 @@ TEST(MsmPlan, ScratchFor2To24StaysUnder4GiB) {
 }
 
 TEST(MsmPlan, ShrinksToAnyBudgetThatTheSmallestChunkFits) {
-  const MsmShape shape{254, 64, 1 << 24, 1};
-  for (size_t budget = plan_msm(shape, kH100, 0).total_bytes(); budget < (size_t{8} << 30); budget *= 2) {
-    EXPECT_LE(plan_msm(shape, kH100, budget).total_bytes(), budget);
+  for (const MsmShape& shape : {MsmShape{254, 64, 1 << 24, 1}, MsmShape{255, 96, 1 << 24, 1}}) {
+    for (size_t budget = plan_msm(shape, kH100, 0).total_bytes(); budget < (size_t{8} << 30); budget *= 2) {
+      EXPECT_LE(plan_msm(shape, kH100, budget).total_bytes(), budget);
+    }
+  }
+}
+
+TEST(MsmPlan, HasWindowsOnlyForTheBitsThatAreThere) {
+  const auto windows_for = [](ScalarWidth width) {
+    return plan_msm({.scalar_bits = 254, .point_bytes = 64, .length = 1 << 22, .msms = 1, .width = width}, kH100,
+                    SIZE_MAX)
+        .windows.sets;
+  };
+  EXPECT_EQ(windows_for({.bytes = 1}), 1U);
+  EXPECT_EQ(windows_for({.bytes = 8}), 4U);
+  EXPECT_EQ(windows_for({.bound = 64}), 4U);
+}
+
+TEST(MsmPlan, WavesTakeEveryGroupOnceAndFitTheirScratch) {
+  Strict strict;
+  const CudaStreams set = strict.streams({0});
+  std::mt19937 random(1);
+  for (const uint32_t longest : {7U, 8U, 40U, Cutting::kMaxLength}) {
+    std::vector<Piece> pieces(3000);
+    uint32_t entries = 0;
+    for (Piece& piece : pieces) entries += piece.length = random() % (longest + 1);
+    std::ranges::sort(pieces, std::greater(), &Piece::length);
+    const Totals totals{.pieces = static_cast<uint32_t>(pieces.size())};
+    const GroupPlan plan{.wave_groups = 100, .waves = entries / kGroupEntries / 100 + 1};
+    const Span listed = Span::allocate(*set[0], pieces.size() * sizeof(Piece));
+    const Span counted = Span::allocate(*set[0], sizeof(totals));
+    const Span made = Span::allocate(*set[0], sizeof(GroupIndex));
+    copy(*set[0], listed, Span::pageable(pieces.data(), listed.size()));
+    copy(*set[0], counted, Span::pageable(&totals, sizeof(totals)));
+    Op op(*set[0], Length::kShort);
+    op.for_each_block(IndexGroups::grid(),
+                      IndexGroups{op.read<Piece>(listed), op.read<Totals>(counted), op.write<GroupIndex>(made), plan});
+    const auto index = load<GroupIndex>(download(made).data());
+
+    uint32_t piece = 0;
+    uint32_t group = 0;
+    for (uint32_t number = 0; number < plan.waves; ++number) {
+      const Wave wave = index.wave(number);
+      ASSERT_EQ(std::pair(wave.first_piece, wave.first_group), std::pair(piece, group));
+      for (; piece < wave.end_piece; ++piece) {
+        const uint32_t groups = pieces[piece].length / kGroupEntries;
+        for (uint32_t i = 0; i < groups; ++i, ++group) {
+          ASSERT_EQ(index.first_group_of(piece, groups) + i, group);
+          ASSERT_EQ(std::pair(index.place_of(group).piece, index.place_of(group).group_in_piece), std::pair(piece, i));
+        }
+      }
+      ASSERT_EQ(wave.end_group, group);
+      ASSERT_LE(round_up(wave.end_group - wave.first_group, kWarpLanes), plan.sums_bytes(1));
+    }
+    EXPECT_EQ(piece, pieces.size());
   }
 }
 

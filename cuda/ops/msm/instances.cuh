@@ -1,6 +1,6 @@
 // The kernels of the group `Type`.
-#include "driver/executor.cuh"
 #include "ops/msm/affine_kernel.hpp"
+#include "ops/msm/hopper_groups.cuh"
 #include "ops/msm/point_kernels.hpp"
 #include "ops/msm/recode_kernel.hpp"
 #include "ops/msm/reduce_kernels.hpp"
@@ -17,3 +17,6 @@ ZKS_FOR_EACH_KERNEL(zks::MakePoints<Type, zks::Doubled<Type>>);
 ZKS_FOR_EACH_KERNEL(zks::MakePoints<Type, zks::DigitMultiples<Type>>);
 ZKS_FOR_EACH_KERNEL(zks::MakePoints<Type, zks::FixedBaseMultiples<Type>>);
 ZKS_FOR_EACH_KERNEL(zks::FindFaults<Type>);
+ZKS_HOPPER_KERNEL(zks::AddGroups<Type>);
+ZKS_HOPPER_KERNEL(zks::SumPiecesInWarps<Type>);
+ZKS_HOPPER_KERNEL(zks::FoldInWarps<Type>);

@@ -71,6 +71,9 @@ struct BatchedAffine {
 inline constexpr uint32_t kAddingThreads = 128;
 constexpr uint32_t adding_blocks(size_t point_bytes) { return point_bytes == 64 ? 4 : point_bytes == 96 ? 3 : 2; }
 
+// The kernels for Hopper also hold a matrix and the next point.
+constexpr uint32_t hopper_blocks(size_t point_bytes) { return point_bytes == 64 ? 3 : 2; }
+
 // A bucket's pieces: `full` of the cap's length, then perhaps a last one of any length up to the cap.
 struct BucketCut {
   uint32_t bucket;

@@ -25,6 +25,11 @@ constexpr size_t kMinLargeSort = 1 << 21;
 
 // Costs, in additions of one entry. Folding a bucket takes two larger additions, but its first entry is free.
 constexpr double kBucketCost = 2.3;
+// On Hopper the entries of a long MSM are cheaper, the more so in groups. It is also often of a witness, which has far
+// fewer entries than the plan expects: leaning to narrow windows costs uniform scalars up to 3%, and saves those 12%.
+constexpr double kHopperBucketCost = 4;
+constexpr double kGroupedBucketCost = 6;
+constexpr size_t kMinLongMsm = 1 << 20;
 // A later chunk reads and writes every bucket again.
 constexpr double kRevisitCost = 0.5;
 // The launches of one chunk.
@@ -52,10 +57,19 @@ constexpr uint32_t kQuadsPerMultiprocessor = 128;
 constexpr uint32_t kMinAffineEntries = 200;
 constexpr uint32_t kMinAffineBucket = 8;
 
-double cost_of(const Windows& windows, size_t length, size_t chunks) {
+// So many groups of a thread share their inversions. With fewer those cost too much, and with more the cache misses.
+constexpr uint32_t kMinGroupBatch = 16;
+constexpr uint32_t kMaxGroupBatch = 64;
+
+double bucket_cost_for(const MsmShape& shape, MsmMachine machine) {
+  if (machine.kernels != KernelSet::kHopper || shape.length < kMinLongMsm) return kBucketCost;
+  return gains_from_groups(shape.point_bytes) ? kGroupedBucketCost : kHopperBucketCost;
+}
+
+double cost_of(const Windows& windows, size_t length, size_t chunks, double bucket_cost) {
   const auto buckets = static_cast<double>(size_t{windows.units()} << windows.log_unit());
   return static_cast<double>(length) * windows.rows * windows.sets +
-         buckets * (kBucketCost + kRevisitCost * static_cast<double>(chunks - 1));
+         buckets * (bucket_cost + kRevisitCost * static_cast<double>(chunks - 1));
 }
 
 // From few wide windows to many narrow ones.
@@ -91,6 +105,44 @@ uint32_t choose_affine_threads(size_t point_bytes, MsmMachine machine, size_t en
   return entries >= size_t{kMinAffineEntries} * threads && entries >= kMinAffineBucket * buckets ? threads : 0;
 }
 
+// The largest batches and waves that fit in `room`.
+GroupPlan choose_groups(size_t point_bytes, MsmMachine machine, size_t entries, size_t buckets, size_t room) {
+  if (!gains_from_groups(point_bytes) || entries < 2 * kGroupEntries * buckets) return {};
+  GroupPlan plan{.threads = machine.multiprocessors * hopper_blocks(point_bytes) * kAddingThreads};
+  const size_t max_groups = entries / kGroupEntries;
+  plan.min_groups = plan.threads * kMinGroupBatch;
+  for (plan.batch = lesser<size_t>(ceil_div(max_groups, plan.threads), kMaxGroupBatch); plan.batch >= kMinGroupBatch;
+       --plan.batch) {
+    plan.wave_groups = lesser<size_t>(plan.threads * plan.batch, max_groups);
+    if (plan.bytes(point_bytes) > room) continue;
+    plan.wave_groups = lesser(plan.wave_groups + (room - plan.bytes(point_bytes)) / point_bytes, max_groups);
+    plan.waves = ceil_div(max_groups, plan.wave_groups);
+    plan.wave_groups = ceil_div(max_groups, plan.waves);
+    return plan;
+  }
+  return {};
+}
+
+void lay_out_scratch(MsmPlan& plan, size_t point_bytes, size_t entries, size_t buckets) {
+  const size_t affine_bytes =
+      size_t{plan.affine_threads} * BatchedAffine::kSlots * point_bytes + plan.groups.bytes(point_bytes);
+  const size_t binned_bytes = entries * sizeof(uint32_t);
+  const size_t sum_bytes = 2 * point_bytes;
+  size_t end = 0;
+  const auto take = [&](size_t bytes) { return std::exchange(end, end + round_up(bytes, kAllocationAlignment)); };
+  plan.scratch = {
+      .sums = take((buckets + plan.max_slots) * sum_bytes),
+      .entries = take(entries * sizeof(uint32_t)),
+      .binned_entries = take(binned_bytes),
+      .binned_buckets = take(std::max(entries * sizeof(uint16_t), affine_bytes - std::min(affine_bytes, binned_bytes))),
+      .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
+      .group_index = take(plan.kernels == KernelSet::kHopper ? sizeof(GroupIndex) : 0),
+      .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
+      .merges = take(plan.max_slots / 2 * sizeof(Merge)),
+      .unit_sums = take(plan.joins_on_device ? plan.msms_per_launch * plan.windows.units() * sum_bytes : 0),
+      .end = end};
+}
+
 MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& windows, size_t chunk, size_t msms,
                 size_t budget) {
   MsmPlan plan{};
@@ -106,29 +158,23 @@ MsmPlan lay_out(const MsmShape& shape, MsmMachine machine, const Windows& window
   plan.max_slots = Cutting{plan.wanted_pieces, 0, Buckets::kEmpty}.max_slots(entries);
   plan.max_quads = size_t{machine.multiprocessors} * kQuadsPerMultiprocessor;
   plan.joins_on_device = shape.msms > kMaxHostJoins;
-  plan.affine_threads = choose_affine_threads(shape.point_bytes, machine, entries, buckets);
-
-  const size_t affine_bytes = size_t{plan.affine_threads} * BatchedAffine::kSlots * shape.point_bytes;
-  const size_t binned_bytes = entries * sizeof(uint32_t);
-  const size_t sum_bytes = 2 * shape.point_bytes;
-  size_t end = 0;
-  const auto take = [&](size_t bytes) { return std::exchange(end, end + round_up(bytes, kAllocationAlignment)); };
-  plan.scratch = {
-      .sums = take((buckets + plan.max_slots) * sum_bytes),
-      .entries = take(entries * sizeof(uint32_t)),
-      .binned_entries = take(binned_bytes),
-      .binned_buckets = take(std::max(entries * sizeof(uint16_t), affine_bytes - std::min(affine_bytes, binned_bytes))),
-      .counters = take(Arrangement::counter_words(buckets, plan.fine_bits) * sizeof(uint32_t)),
-      .pieces = take((buckets + plan.max_slots) * sizeof(Piece)),
-      .merges = take(plan.max_slots / 2 * sizeof(Merge)),
-      .unit_sums = take(plan.joins_on_device ? msms * windows.units() * sum_bytes : 0),
-      .end = end};
+  plan.kernels = machine.kernels;
+  if (plan.kernels != KernelSet::kHopper)
+    plan.affine_threads = choose_affine_threads(shape.point_bytes, machine, entries, buckets);
+  lay_out_scratch(plan, shape.point_bytes, entries, buckets);
   plan.buffers = chunk < shape.length || msms < shape.msms ? 2 : 1;
   plan.scalar_buffer_bytes = shape.copies_scalars ? chunk * msms * shape.width.bytes : 0;
   plan.point_buffer_bytes = shape.copies_points ? chunk * (shape.own_bases ? msms : 1) * shape.point_bytes : 0;
   plan.result_bytes = shape.msms * (plan.joins_on_device ? 1 : windows.units()) * 2 * shape.point_bytes;
   plan.excess_bytes = shape.width.may_exceed_bound() ? sizeof(uint32_t) : 0;
   plan.results_on_host = plan.result_bytes > std::max(budget / 4, kMinResultsOnHost);
+  if (plan.kernels != KernelSet::kHopper || plan.total_bytes() > budget) return plan;
+  // Groups are a luxury, so they get only what is left, and what the sort has finished with.
+  const size_t binned_bytes = entries * (sizeof(uint32_t) + sizeof(uint16_t));
+  const size_t room = std::min(budget - plan.total_bytes(), SIZE_MAX / 2) + binned_bytes;
+  plan.groups =
+      choose_groups(shape.point_bytes, machine, entries, buckets, room - std::min(room, kAllocationAlignment));
+  lay_out_scratch(plan, shape.point_bytes, entries, buckets);
   return plan;
 }
 
@@ -152,8 +198,11 @@ std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Wind
 }  // namespace
 
 MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
+  const double bucket_cost = bucket_cost_for(shape, machine);
   std::vector<std::pair<double, Windows>> candidates;
-  const auto add = [&](const Windows& windows) { candidates.emplace_back(cost_of(windows, shape.length, 1), windows); };
+  const auto add = [&](const Windows& windows) {
+    candidates.emplace_back(cost_of(windows, shape.length, 1, bucket_cost), windows);
+  };
   // Short scalars need only the first rows of a table, and may be better off with one.
   const uint32_t bits = std::clamp(shape.width.digit_bits(), kMinWindowBits, shape.scalar_bits);
   if (bits < shape.scalar_bits) for_each_windows(1, bits, add);
@@ -169,7 +218,8 @@ MsmPlan plan_msm(const MsmShape& shape, MsmMachine machine, size_t budget) {
     const std::optional<MsmPlan> plan = fit(shape, machine, windows, budget);
     if (!plan) continue;
     const size_t chunks = ceil_div(shape.length, plan->chunk);
-    const double cost = cost_of(windows, shape.length, chunks) + kChunkCost * static_cast<double>(chunks - 1);
+    const double cost =
+        cost_of(windows, shape.length, chunks, bucket_cost) + kChunkCost * static_cast<double>(chunks - 1);
     if (!best || cost < best_cost) std::tie(best, best_cost) = std::pair{plan, cost};
   }
   if (best) return *best;
@@ -192,7 +242,7 @@ uint32_t choose_table_rows(uint32_t scalar_bits, size_t length, size_t max_rows)
   for (uint32_t rows = 1; rows <= std::min<size_t>(max_rows, kMaxRows) && (rows == 1 || rows * length <= kMaxEntries);
        ++rows) {
     for_each_windows(rows, static_cast<uint32_t>(ceil_div(scalar_bits, rows)), [&](const Windows& windows) {
-      const double cost = cost_of(windows, length, 1) * penalty;
+      const double cost = cost_of(windows, length, 1, kBucketCost) * penalty;
       if (best_cost == 0 || cost < best_cost) std::tie(best_rows, best_cost) = std::pair{rows, cost};
     });
     penalty *= kRowPenalty;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/msm/arrange.hpp"
+#include "ops/msm/groups.hpp"
 #include "ops/msm/scalar_width.hpp"
 
 namespace zks {
@@ -33,6 +34,7 @@ struct ScratchLayout {
   size_t binned_entries;
   size_t binned_buckets;
   size_t counters;
+  size_t group_index;
   size_t pieces;
   size_t merges;
   size_t unit_sums;
@@ -47,8 +49,11 @@ struct MsmPlan {
   uint32_t sort_tile;
   uint32_t fine_bits;
   uint32_t wanted_pieces;
-  // Of the kernel of batched affine additions; zero to add in XYZZ only.
+  KernelSet kernels;
+  // Of the portable kernel of batched affine additions; zero to add in XYZZ only.
   uint32_t affine_threads;
+  // The same additions on Hopper.
+  GroupPlan groups;
   size_t max_slots;
   // A step of the fold with at most this many additions gives each to a quad of threads.
   size_t max_quads;
@@ -76,6 +81,8 @@ struct MsmMachine {
   Backend backend;
   uint32_t multiprocessors;
   size_t shared_memory_per_block = 0;
+  // Of those that the group has.
+  KernelSet kernels = KernelSet::kPortable;
 };
 
 // The fastest plan within the budget, or the smallest one if none is.

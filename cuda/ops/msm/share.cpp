@@ -88,8 +88,10 @@ MsmShare::Input MsmShare::bases_for(const PointRange& range) const {
 
 MsmPlan MsmShare::plan_within(size_t budget) const {
   const DeviceProperties& device = stream().device().properties();
-  return plan_msm(shape_, {stream().driver().backend(), device.multiprocessors, device.shared_memory_per_block},
-                  budget);
+  const KernelSet kernels =
+      table_for<MsmTable>(request_->group).has_hopper_kernels() ? device.kernels : KernelSet::kPortable;
+  return plan_msm(
+      shape_, {stream().driver().backend(), device.multiprocessors, device.shared_memory_per_block, kernels}, budget);
 }
 
 // On the stream that fills it, since an allocation comes after all earlier work on its stream, and the copy would then

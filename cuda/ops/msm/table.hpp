@@ -32,6 +32,8 @@ class MsmTable {
   using Id = GroupId;
   static constexpr const char* kMissing = "has no MSM";
 
+  virtual bool has_hopper_kernels() const = 0;
+
   // Adds the chunk to the buckets in the scratch.
   virtual void accumulate(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) const = 0;
 

@@ -2,6 +2,7 @@
 
 #include "launch/op.hpp"
 #include "ops/msm/affine_kernel.hpp"
+#include "ops/msm/hopper_jobs.hpp"
 #include "ops/msm/point_kernels.hpp"
 #include "ops/msm/recode_kernel.hpp"
 #include "ops/msm/reduce_kernels.hpp"
@@ -38,6 +39,8 @@ class TypedMsmTable final : public MsmTable {
   using HotAffine = Affine<typename HotLoop<G>::F>;
 
  public:
+  bool has_hopper_kernels() const override { return HopperLoop<G>::kExists; }
+
   // Two operations, so that the next scalars can arrive while these are being added.
   void accumulate(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) const override {
     recode(stream, plan, scratch, chunk);
@@ -53,8 +56,8 @@ class TypedMsmTable final : public MsmTable {
     const WriteView<Point> unit_sums = plan.joins_on_device ? memory.at<Point>(plan.scratch.unit_sums) : out;
     const WeighUnits<G> weigh{buckets, unit_sums, plan.windows};
     const JoinWindows<G> join{unit_sums, out, plan.windows, plan.joins_on_device ? msms : 0};
-    op.run([buckets, weigh, join, units = msms * plan.windows.units(), max_quads = plan.max_quads](Launch on) {
-      fold_units(on, buckets, units, weigh.windows.log_unit(), max_quads);
+    op.run([buckets, weigh, join, plan, units = msms * plan.windows.units()](Launch on) {
+      fold_units(on, plan, buckets, units);
       for_each_block(on, weigh.grid(units), weigh);
       for_each(on, join.threads(), join);
     });
@@ -126,25 +129,27 @@ class TypedMsmTable final : public MsmTable {
     const Arrangement job = arrangement_of(plan, memory, chunk);
     const WriteView<HotPoint> sums = memory.at<HotPoint>(plan.scratch.sums);
     const WriteView<HotPoint> slots = sums.template at<HotPoint>(job.cutting.bucket_count * sizeof(HotPoint));
-    const SumPieces<G> sum{{}, points, job.entries, job.pieces, job.totals, sums};
-    const SumPiecesAffine<G> affine{{},
+    const MergeSlots<G> merge{{}, job.merges, job.totals, sums, slots};
+    op.run([plan, memory, points, job, sums, merge](Launch on) {
+      arrange(on, job);
+      // A GPU must launch for the most there can be; the host can read the counts.
+      const Totals counts = on.backend == Backend::kCpu
+                                ? *job.totals
+                                : Totals{.pieces = static_cast<uint32_t>(job.cutting.bucket_count + plan.max_slots),
+                                         .slots = static_cast<uint32_t>(plan.max_slots)};
+      const SumPieces<G> sum{{}, points, job.entries, job.pieces, job.totals, sums};
+      if (plan.kernels == KernelSet::kHopper) {
+        sum_in_warps(on, plan, memory, sum, counts.pieces);
+      } else if (plan.affine_threads != 0) {
+        for_each(on, plan.affine_threads,
+                 SumPiecesAffine<G>{{},
                                     points,
                                     job.entries,
                                     job.pieces,
                                     job.totals,
                                     sums,
                                     memory.at<HotAffine>(plan.scratch.binned_entries),
-                                    plan.affine_threads};
-    const MergeSlots<G> merge{{}, job.merges, job.totals, sums, slots};
-    op.run([job, sum, affine, merge, max_slots = plan.max_slots](Launch on) {
-      arrange(on, job);
-      // A GPU must launch for the most there can be; the host can read the counts.
-      const Totals counts = on.backend == Backend::kCpu
-                                ? *job.totals
-                                : Totals{.pieces = static_cast<uint32_t>(job.cutting.bucket_count + max_slots),
-                                         .slots = static_cast<uint32_t>(max_slots)};
-      if (affine.threads != 0) {
-        for_each(on, affine.threads, affine);
+                                    plan.affine_threads});
       } else {
         for_each(on, counts.pieces, sum);
       }
@@ -152,10 +157,36 @@ class TypedMsmTable final : public MsmTable {
     });
   }
 
-  static void fold_units(Launch on, WriteView<Point> buckets, size_t units, uint32_t log_unit, size_t max_quads) {
+  static Grid adding_grid(uint64_t threads) { return {ceil_div(threads, kAddingThreads), kAddingThreads}; }
+
+  // What `sum` would do.
+  static void sum_in_warps(Launch on, const MsmPlan& plan, WriteView<std::byte> memory, const SumPieces<G>& sum,
+                           uint32_t max_pieces) {
+    const GroupPlan& groups = plan.groups;
+    WaveOperands<G> wave{sum.points, sum.entries, sum.pieces, sum.totals};
+    if (groups.threads == 0) return run_on_hopper(on, adding_grid(max_pieces), SumPiecesInWarps<G>{{}, wave, sum.sums});
+    const WriteView<GroupIndex> index = memory.at<GroupIndex>(plan.scratch.group_index);
+    const WriteView<std::byte> rounds = memory.at<std::byte>(plan.scratch.binned_entries);
+    for_each_block(on, IndexGroups::grid(), IndexGroups{sum.pieces, sum.totals, index, groups});
+    wave.index = index;
+    wave.group_sums = rounds.at<HotAffine>(groups.rounds_bytes(sizeof(HotAffine)));
+    for (; wave.wave < groups.waves; ++wave.wave) {
+      run_on_hopper(on, adding_grid(groups.threads), AddGroups<G>{{}, wave, rounds, groups.batch});
+      run_on_hopper(on, adding_grid(max_pieces), SumPiecesInWarps<G>{{}, wave, sum.sums});
+    }
+  }
+
+  static void fold_units(Launch on, const MsmPlan& plan, WriteView<Point> buckets, size_t units) {
+    const uint32_t log_unit = plan.windows.log_unit();
+    const WriteView<HotPoint> hot_buckets = buckets.template at<HotPoint>();
     FoldStep fold{log_unit, 1};
-    for (; fold.step <= log_unit && units * fold.additions() > max_quads; ++fold.step) {
-      for_each(on, units * fold.additions(), FoldBuckets<G>{{}, buckets.template at<HotPoint>(), fold});
+    for (; fold.step <= log_unit && units * fold.additions() > plan.max_quads; ++fold.step) {
+      const auto additions = static_cast<uint32_t>(units * fold.additions());
+      if (plan.kernels == KernelSet::kHopper && FoldInWarps<G>::kExists) {
+        run_on_hopper(on, adding_grid(additions), FoldInWarps<G>{{}, hot_buckets, fold, additions});
+      } else {
+        for_each(on, additions, FoldBuckets<G>{{}, hot_buckets, fold});
+      }
     }
     while (fold.step <= log_unit) {
       const FoldInQuads<G> kernel{buckets, fold};
