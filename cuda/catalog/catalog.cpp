@@ -16,7 +16,13 @@ const Entry& built_entry(std::span<const Entry> entries, Id id, const char* kind
 
 }  // namespace
 
-const FieldEntry& entry_of(FieldId field) { return built_entry(field_entries(), field, "field"); }
+const FieldEntry& entry_of(FieldId field) {
+  // One call asks a dozen times for the same.
+  thread_local const FieldEntry* latest = nullptr;
+  if (latest == nullptr || latest->id != field) latest = &built_entry(field_entries(), field, "field");
+  return *latest;
+}
+
 const GroupEntry& entry_of(GroupId group) { return built_entry(group_entries(), group, "group"); }
 
 }  // namespace zks

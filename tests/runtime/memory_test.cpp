@@ -171,7 +171,8 @@ TEST(StrictMemory, CachedTablesDoNotKeepTheStreamsThatUsedThem) {
   };
   for (int i = 0; i < 20; ++i) use_a_table();
   EXPECT_EQ(strict.driver().live_streams(), 1U) << "only the home of the tables";
-  EXPECT_TRUE(same(download(cached_table(*strict.streams({0})[0], "table", 64, nullptr)), Data(64, 7)));
+  EXPECT_TRUE(
+      same(download(cached_table(*strict.streams({0})[0], "table", 64, [](const Span&) { FAIL(); })), Data(64, 7)));
 }
 
 TEST(StrictMemory, OnlyManagedMemoryIsPrefetchedAndToTheSideAsked) {

@@ -1,5 +1,7 @@
 #include "ops/ntt/domain.hpp"
 
+#include <optional>
+
 #include "ops/ntt/table.hpp"
 #include "ops/numbers/field_table.hpp"
 
@@ -25,6 +27,9 @@ Domain Domain::standard(FieldId field, uint32_t log_size) {
 }
 
 void Domain::check() const {
+  // A plan is used again and again, and its squarings would show in the time of a small transform.
+  thread_local std::optional<Domain> latest_valid;
+  if (latest_valid == *this) return;
   check_size(field, log_size);
   const FieldTable& numbers = table_for<FieldTable>(field);
   const Element one = numbers.from_u64(1);
@@ -40,6 +45,7 @@ void Domain::check() const {
     fail(Status::kInvalidArgument, "root must have order 2^", log_size, ", but has order 2^", log_order);
   }
   if (canonical_shift() == Element()) fail(Status::kInvalidArgument, "shift is zero");
+  latest_valid = *this;
 }
 
 Domain Domain::raised(uint32_t log_index) const {

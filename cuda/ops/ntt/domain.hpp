@@ -17,6 +17,8 @@ struct Domain {
   // The subgroup with the field's default root.
   static Domain standard(FieldId field, uint32_t log_size);
 
+  bool operator==(const Domain&) const = default;
+
   size_t size() const { return pow2(log_size); }
 
   // No transform on it has smaller tables.
