@@ -36,6 +36,10 @@ endfunction()
 # The slowest to compile come first, so that they do not end a build alone.
 add_operation(TABLE MsmTable HOST ops/msm/typed.hpp KERNELS ops/msm/instances.cuh FOR ${groups})
 add_operation(TABLE NttTable HOST ops/ntt/typed.hpp KERNELS ops/ntt/instances.cuh FOR ${transform_fields})
+add_operation(TABLE SlicedTable HOST ops/ntt/sliced_typed.hpp KERNELS ops/ntt/sliced_instances.cuh
+  FOR ${eight_word_fields})
+add_operation(TABLE StreamedTable HOST ops/ntt/streamed_typed.hpp KERNELS ops/ntt/streamed_instances.cuh
+  FOR ${one_word_fields})
 if(ZKSTREAMS_POLYNOMIALS)
   set(polynomial_fields ${fields})
 elseif(ZKSTREAMS_STARK)

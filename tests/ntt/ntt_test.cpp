@@ -1,88 +1,11 @@
-#include "ops/ntt/ntt.hpp"
+#include "ntt/checks.hpp"
 #include "ops/ntt/sharded.hpp"
-#include "support/rig.hpp"
 
 namespace zks::test {
 namespace {
 
 ZKS_LOCAL_SUITE(Ntt);
 ZKS_SHARDED_SUITE(ShardedNtt);
-
-constexpr Order kOrders[] = {Order::kNatural, Order::kBitReversed};
-constexpr uint8_t kGap = 0x11;
-
-Domain coset(FieldId field, uint32_t log_size) {
-  Domain domain = Domain::standard(field, log_size);
-  domain.shift = element_at(field, random_elements(field, 9, 1), 0);
-  return domain;
-}
-
-// Columns in natural order, as they lie in memory in that order and layout.
-Data laid_out(FieldId field, std::vector<Data> columns, Order order, Major major, size_t stride) {
-  const size_t bytes = element_bytes(field);
-  const size_t rows = columns[0].size() / bytes;
-  stride = std::max(stride, rows);
-  Data data(columns.size() * stride * bytes, kGap);
-  for (size_t column = 0; column < columns.size(); ++column) {
-    if (order == Order::kBitReversed) columns[column] = bit_reversed(columns[column], bytes);
-    const bool by_rows = major == Major::kRow;
-    copy_rect(&data[column * (by_rows ? 1 : stride) * bytes], columns[column].data(),
-              {bytes, rows, by_rows ? columns.size() * bytes : bytes});
-  }
-  return data;
-}
-
-// Random polynomials of 2^-log_blowup times the domain's size, and their values from the oracle.
-struct Polynomials {
-  std::vector<Data> coefficients;
-  std::vector<Data> on_subgroup;
-  std::vector<Data> on_domain;
-
-  Polynomials(const Domain& domain, size_t columns, uint32_t log_blowup = 0) {
-    for (size_t column = 0; column < columns; ++column) {
-      Data padded = coefficients.emplace_back(random_elements(domain.field, column, domain.size() >> log_blowup));
-      on_subgroup.push_back(reference_ntt(domain.field, padded, domain.without_shift().shift));
-      padded.resize(padded.size() << log_blowup);
-      on_domain.push_back(reference_ntt(domain.field, padded, domain.shift));
-    }
-  }
-};
-
-enum class Where : uint8_t { kDevice, kHost };
-
-// Both directions and all four orders, out of place and, where the strides allow it, in place.
-void check_transforms(StreamSet set, const Domain& domain, BatchLayout layout, Where where) {
-  const Polynomials polynomials(domain, layout.columns);
-  for (const Order input_order : kOrders) {
-    for (const Order output_order : kOrders) {
-      for (const Direction direction : {Direction::kForward, Direction::kInverse}) {
-        SCOPED_TRACE(testing::Message() << "field " << static_cast<int>(domain.field) << ", 2^" << domain.log_size
-                                        << " x " << layout.columns << ", orders " << static_cast<int>(input_order)
-                                        << static_cast<int>(output_order) << ", direction "
-                                        << static_cast<int>(direction));
-        const bool forward = direction == Direction::kForward;
-        const Data input = laid_out(domain.field, forward ? polynomials.coefficients : polynomials.on_domain,
-                                    input_order, layout.major, layout.input_stride);
-        const Data expected = laid_out(domain.field, forward ? polynomials.on_domain : polynomials.coefficients,
-                                       output_order, layout.major, layout.output_stride);
-        Data in_data = input;
-        Data out_data(expected.size(), kGap);
-        const Span in = where == Where::kHost ? host(in_data) : upload(*set.back(), in_data);
-        const Span out = where == Where::kHost ? host(out_data) : upload(*set.back(), out_data);
-        const auto contents = [&](const Span& span, const Data& data) {
-          return where == Where::kHost ? data : download(span);
-        };
-        const NttPlan plan{domain, {input_order, output_order}, layout};
-        transform(set, plan, direction, out, in);
-        ASSERT_TRUE(same(contents(out, out_data), expected));
-        ASSERT_TRUE(same(contents(in, in_data), input));
-        if (layout.input_stride != layout.output_stride) continue;
-        transform(set, plan, direction, in, in);
-        ASSERT_TRUE(same(contents(in, in_data), expected));
-      }
-    }
-  }
-}
 
 TEST_P(Ntt, EverySizeOrderAndDirection) {
   const CudaStreams set = streams(1);
@@ -120,25 +43,8 @@ TEST_P(Ntt, ExtensionsByEveryBlowup) {
          {std::pair{0U, 0U}, {0U, 6U}, {2U, 1U}, {5U, 0U}, {6U, 3U}, {element_bytes(field) >= 16 ? 11U : 15U, 1U}}) {
       const Domain domain =
           log_blowup == 3 ? Domain::standard(field, log_input + log_blowup) : coset(field, log_input + log_blowup);
-      const Polynomials polynomials(domain, 3, log_blowup);
-      for (const BatchLayout layout :
-           {BatchLayout{Major::kColumn, 3, 0, domain.size() + 2}, BatchLayout{Major::kRow, 3}}) {
-        for (const Order input_order : kOrders) {
-          for (const Order output_order : kOrders) {
-            const Data input = laid_out(field, polynomials.on_subgroup, input_order, layout.major, 0);
-            const Data expected =
-                laid_out(field, polynomials.on_domain, output_order, layout.major, layout.output_stride);
-            const Data on_host(expected.size(), kGap);
-            const Span on_device = upload(stream(), on_host);
-            const NttPlan plan{domain, {input_order, output_order}, layout};
-            extend(set, plan, log_blowup, on_device, upload(stream(), input));
-            ASSERT_TRUE(same(download(on_device), expected)) << log_input << " + " << log_blowup;
-            if (input_order == output_order) continue;
-            extend(set, plan, log_blowup, host(on_host), host(input));
-            ASSERT_TRUE(same(on_host, expected)) << log_input << " + " << log_blowup;
-          }
-        }
-      }
+      check_extensions(set, domain, log_blowup, {Major::kColumn, 3, 0, domain.size() + 2});
+      check_extensions(set, domain, log_blowup, {Major::kRow, 3});
     }
   }
 }

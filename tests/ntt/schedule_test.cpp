@@ -42,8 +42,28 @@ TEST(Schedule, EveryStageRunsOnceInTilesThatFit) {
                        << tuning.element_bytes << " bytes, 2^" << log_size << " x " << columns << " x " << width);
           check_schedule({log_size, 0, columns, width}, tuning, machine);
           check_schedule({log_size, log_size / 2, columns, width}, tuning, machine);
+          if (tuning.element_bytes == 4) check_schedule({log_size, 0, columns, width, true, true}, tuning, machine);
         }
       }
+    }
+  }
+}
+
+TEST(Schedule, SlicedPassesRunEveryStageOnceWithOneProductBetweenTheParts) {
+  for (uint32_t log_size = 0; log_size <= 32; ++log_size) {
+    for (uint32_t first_stage = 0; can_be_sliced(log_size, first_stage); ++first_stage) {
+      uint32_t next_stage = first_stage;
+      for (const Pass& pass : schedule_sliced_passes(Network::kCooleyTukey, {log_size, first_stage, 1, 1}, false)) {
+        ASSERT_EQ(pass.first_stage, next_stage);
+        ASSERT_LE(pass.first_stage + pass.stages, log_size);
+        const uint32_t stages = pass.slicing.applies ? pass.slicing.stages : pass.stages;
+        ASSERT_TRUE(stages == Slicing::kLogPoints || next_stage == first_stage);
+        ASSERT_EQ(pass.inner, pow2(log_size - next_stage - pass.stages));
+        next_stage += stages;
+        ASSERT_EQ(pass.slicing.factors == Factors::kBetween, next_stage == log_size - lower_stages_of(log_size));
+        ASSERT_EQ(pass.slicing.reduces, next_stage == log_size);
+      }
+      ASSERT_EQ(next_stage, log_size);
     }
   }
 }

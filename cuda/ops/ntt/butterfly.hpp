@@ -76,19 +76,25 @@ struct PassArguments {
   }
 };
 
+// Other forms of a twiddle overload this.
+template <class F, class Twiddle>
+ZKS_INLINE F twiddled(const F& value, const Twiddle& twiddle) {
+  return value.times(twiddle);
+}
+
 // Cooley-Tukey butterflies take and leave loose values, since half of them only go into a product. `twiddle` is ignored
 // where it is known to be one.
 template <Network kNetwork, TwoAdicField F, class Twiddle>
 ZKS_INLINE void butterfly(F& a, F& b, const Twiddle& twiddle, bool is_one) {
   if constexpr (kNetwork == Network::kCooleyTukey) {
-    const F product = is_one ? b.tightened() : b.times(twiddle);
+    const F product = is_one ? b.tightened() : twiddled(b, twiddle);
     const F tight = a.tightened();
     a = tight.loose_sum(product);
     b = tight.loose_difference(product);
   } else {
     const F difference = a.loose_difference(b);
     a = a + b;
-    b = is_one ? difference.tightened() : difference.times(twiddle);
+    b = is_one ? difference.tightened() : twiddled(difference, twiddle);
   }
 }
 

@@ -4,9 +4,7 @@
 // Columns of an extension are transformed as so many columns of its base field, unless the shift lies outside that.
 #pragma once
 
-#include <span>
-
-#include "ops/ntt/twiddles.hpp"
+#include "ops/ntt/stages.hpp"
 
 namespace zks {
 
@@ -15,21 +13,36 @@ struct Orders {
   Order output;
 };
 
-// Whether a transform may take one column of scratch to save a pass over the data.
-enum class Scratch : uint8_t { kNone, kOneColumn };
+// Whether a transform may take a few columns of scratch to save a pass over the data.
+enum class Scratch : uint8_t { kNone, kColumns };
 
 class LocalTransform {
  public:
   LocalTransform(Stream& stream, const Domain& domain, Direction direction, Orders orders);
 
-  void run(Stream& stream, Batch out, Batch in, Scratch scratch) const;
+  void run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const;
+
+  // Is offered the last pass, and returns whether it has run it.
+  using Takeover = std::function<bool(const Passes&, const PassJob&)>;
+  void run_or_hand_over(Stream& stream, const Batch& output, const Batch& input, Scratch scratch,
+                        const Takeover& takeover) const;
 
  private:
   // A reversal that the network does not give by itself.
   enum class Reversal : uint8_t { kNone, kInput, kOutput };
 
-  void run_passes(Stream& stream, std::span<const Pass> passes, const Batch& out, const Batch& between, const Batch& in,
-                  Reversal fused) const;
+  // The first pass reads `in`, the last writes `out`, and the data is in `between` meanwhile.
+  struct Route {
+    const Batch& out;
+    const Batch& between;
+    const Batch& in;
+    Reversal fused = Reversal::kNone;
+  };
+
+  static Reversal reversal_for(Network network, Orders orders);
+  PassJob job_for(const Passes& passes, const Pass& pass, const Route& route) const;
+  void run_passes(Stream& stream, const Passes& passes, const Route& route, const Takeover& takeover) const;
+  bool try_through_scratch(Stream& stream, const Passes& passes, const Batch& out, const Batch& in) const;
 
   Domain domain_;
   // Of the caller's field over that of `domain_`.
@@ -37,7 +50,7 @@ class LocalTransform {
   Direction direction_;
   Network network_;
   Reversal reversal_;
-  Twiddles twiddles_;
+  Stages stages_;
 };
 
 // From values on a subgroup to values on `domain`, which is 2^log_blowup times larger. The coefficients pass through
@@ -55,7 +68,7 @@ class LocalExtension {
   uint32_t log_blowup_;
   Order output_order_;
   LocalTransform interpolation_;
-  Twiddles twiddles_;
+  Stages evaluation_;
 };
 
 }  // namespace zks

@@ -83,7 +83,7 @@ void transform_matrix(const ShardedMatrix& matrix, const NttPlan& plan, Directio
   on_each_shard(
       matrix, plan.domain, [&](Stream& stream) { return LocalTransform(stream, plan.domain, direction, plan.orders); },
       [&](const LocalTransform& transform, Stream& stream, size_t shard) {
-        transform.run(stream, batch_of(matrix, shard), batch_of(matrix, shard), Scratch::kOneColumn);
+        transform.run(stream, batch_of(matrix, shard), batch_of(matrix, shard), Scratch::kColumns);
       });
 }
 

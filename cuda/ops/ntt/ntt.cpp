@@ -59,16 +59,18 @@ Operands checked_operands(StreamSet streams, const NttPlan& plan, uint32_t log_b
   return {out, in, in.columns != 0 ? members_for(streams, out, in) : StreamSet()};
 }
 
-void dispatch(const Operands& operands, const Domain& domain, const std::function<LocalWork::Run(Stream&)>& prepare) {
+// prepare(stream) gives what a LocalWork::Run can hold.
+template <class Prepare>
+void dispatch(const Operands& operands, const Domain& domain, const Prepare& prepare) {
   const Matrix& out = operands.out;
   const Matrix& in = operands.in;
   const StreamSet streams = operands.members;
   if (streams.empty()) return;
-  const LocalWork work{prepare, domain.least_table_bytes()};
-  if (is_on_host(out.span) || is_on_host(in.span)) return run_in_pipeline(streams, out, in, work);
+  const size_t table_bytes = domain.least_table_bytes();
+  if (is_on_host(out.span) || is_on_host(in.span)) return run_in_pipeline(streams, out, in, {prepare, table_bytes});
   Workspace workspace(*streams[0]);
-  const LocalWork::Run run = workspace.reserve(work.least_table_bytes, [&] { return prepare(*streams[0]); });
-  overwriting_input([&] { run(*streams[0], out.batch(), in.batch(), Scratch::kOneColumn); });
+  const auto run = workspace.reserve(table_bytes, [&] { return prepare(*streams[0]); });
+  overwriting_input([&] { run(*streams[0], out.batch(), in.batch(), Scratch::kColumns); });
 }
 
 }  // namespace
@@ -77,14 +79,14 @@ void transform(StreamSet streams, const NttPlan& plan, Direction direction, cons
   const TraceRange trace("zks::ntt");
   const Operands operands = checked_operands(streams, plan, 0, out, in);
   if (plan.layout.columns == 1 && operands.are_on_host() && try_in_shards(streams, plan, direction, out, in)) return;
-  dispatch(operands, plan.domain, [&](Stream& stream) -> LocalWork::Run {
+  dispatch(operands, plan.domain, [&](Stream& stream) {
     return std::bind_front(&LocalTransform::run, LocalTransform(stream, plan.domain, direction, plan.orders));
   });
 }
 
 void extend(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const Span& out, const Span& in) {
   const TraceRange trace("zks::lde");
-  dispatch(checked_operands(streams, plan, log_blowup, out, in), plan.domain, [&](Stream& stream) -> LocalWork::Run {
+  dispatch(checked_operands(streams, plan, log_blowup, out, in), plan.domain, [&](Stream& stream) {
     return [extension = LocalExtension(stream, plan.domain, log_blowup, plan.orders)](
                Stream& on, const Batch& to, const Batch& from, Scratch /*scratch*/) { extension.run(on, to, from); };
   });

@@ -83,6 +83,24 @@ struct Round {
   uint8_t stages;
 };
 
+// Which table of factors a pass multiplies its output by.
+enum class Factors : uint8_t { kNone, kBetween, kRows };
+
+// What a pass on tensor cores has besides. Its tiles always span kLogPoints bits, of which it may run only the first.
+struct Slicing {
+  static constexpr uint32_t kLogPoints = 6;
+  static constexpr uint32_t kLines = 16;
+
+  // Otherwise another kernel runs the pass.
+  bool applies;
+  uint8_t stages;
+  // Whether it belongs to the lower part (see schedule_sliced_passes).
+  bool is_lower;
+  Factors factors;
+  // Between two passes on tensor cores, values are only below 2p.
+  bool reduces;
+};
+
 // An element's index is (outer, point, inner). The pass transforms along `point`; a block takes a tile with every
 // point, 2^log_tile_inner inner and 2^log_tile_outer outer positions.
 struct Pass {
@@ -96,9 +114,28 @@ struct Pass {
   // Zero for a pass of fewer than log_values stages, which has its own kernel.
   uint32_t round_count;
   Round rounds[kMaxRounds];
+  Slicing slicing;
 
   ZKS_INLINE uint32_t log_tile() const { return log_tile_outer + stages + log_tile_inner; }
 };
+
+// The tiles that a 31-bit field has a streamed kernel for, on Hopper: 2^log_strips outer positions, the points, and a
+// run of inner positions. Passes of other shapes are short or rare, and run the portable kernel.
+struct StreamedShape {
+  static constexpr uint32_t kLogValues = 5;
+
+  uint32_t log_run;
+  uint32_t stages;
+  uint32_t log_strips = 0;
+
+  bool operator==(const StreamedShape&) const = default;
+};
+
+// For a last pass with a bit-reversed side, on which its strips are neighbours.
+inline constexpr StreamedShape kMirroredShape{0, 10, 4};
+inline constexpr StreamedShape kStreamedShapes[] = {{4, 10}, {3, 11}, {0, 10}, {0, 11},
+                                                    {0, 12}, {0, 13}, {0, 14}, kMirroredShape};
+inline constexpr uint64_t kMinStreamedInner = 16;
 
 struct Workload {
   uint32_t log_size;
@@ -106,6 +143,9 @@ struct Workload {
   uint32_t first_stage;
   uint64_t columns;
   uint64_t width;
+  // Whether streamed kernels may run it, and whether it would be good for the last pass to reverse.
+  bool is_streamed = false;
+  bool reverses = false;
 };
 
 struct Machine {
@@ -115,5 +155,22 @@ struct Machine {
 
 // At least one pass, in the order they run.
 std::vector<Pass> schedule_passes(Network network, Workload work, Tuning tuning, Machine machine);
+
+// The same on tensor cores, where a tile is 64 points by 16 lines, and the lines must share their twiddles. In the last
+// stages no two blocks do. So the transform is cut in two: after the upper part, block j holds a polynomial modulo
+// x^m - c^m, and multiplying its coefficient i by c^i leaves the same transform of size m in every block. Those factors
+// between the parts also bring the 1/n of an inverse, and make up for the 2^-32 of each pass. A first pass that is
+// one round of the portable kernel runs that, since it has no matrices to load.
+std::vector<Pass> schedule_sliced_passes(Network network, Workload work, bool with_row_factors);
+
+// log2 of that m. Even parts have the fewest twiddles.
+constexpr uint32_t lower_stages_of(uint32_t log_size) {
+  return log_size > 3 * Slicing::kLogPoints ? 2 * Slicing::kLogPoints : Slicing::kLogPoints;
+}
+
+// The upper part needs a whole tile, and a stage to run.
+constexpr bool can_be_sliced(uint32_t log_size, uint32_t first_stage) {
+  return log_size >= 2 * Slicing::kLogPoints && first_stage + lower_stages_of(log_size) < log_size;
+}
 
 }  // namespace zks

@@ -7,6 +7,17 @@
 
 namespace zks {
 
+// What passes on tensor cores need. With these, the plain twiddles are only those of the upper part. See
+// schedule_sliced_passes.
+struct SlicedTwiddles {
+  Span upper_matrices;
+  Span lower_matrices;
+  Span between;
+  uint32_t log_size = 0;
+
+  bool empty() const { return between.empty(); }
+};
+
 // What a device keeps for a domain. See PassArguments.
 struct Twiddles {
   Span plain;
@@ -15,6 +26,9 @@ struct Twiddles {
   // The twiddles of the first stages again, in a form that is larger and cheaper to multiply by.
   Span split;
   uint32_t split_stages = 0;
+  SlicedTwiddles sliced;
+  // For streamed passes: those of all stages that they need, in the form of Shoup.
+  Span shoup;
 };
 
 // PassSide of kernels.hpp, with its memory.

@@ -1,5 +1,8 @@
 #include "ops/ntt/twiddles.hpp"
 
+#include "ops/ntt/sliced.hpp"
+#include "ops/ntt/slices.hpp"
+#include "ops/ntt/streamed.hpp"
 #include "ops/numbers/field_table.hpp"
 #include "ops/vec/table.hpp"
 #include "runtime/memory/tables.hpp"
@@ -41,29 +44,84 @@ uint32_t split_stages_of(const Domain& domain) {
   return std::min(domain.log_size, std::max(domain.log_size, kAlwaysSplit + kPlainStages) - kPlainStages);
 }
 
-// The plain twiddles and the split ones, which follow them in one table.
-std::pair<Span, Span> fetch(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
-  const FieldTable& numbers = table_for<FieldTable>(domain.field);
-  const NttTable& kernels = table_for<NttTable>(domain.field);
-  // What the table does not depend on is left out of its key.
+size_t entries_of(TableKind kind, uint32_t stages) {
+  return kind == TableKind::kSubgroup ? pow2(stages) / 2 : pow2(stages);
+}
+
+// What the table does not depend on is left out.
+std::string key_of(char form, const Domain& domain, Direction direction, TableKind kind) {
   const Element root = kind == TableKind::kRowFactors ? Element() : domain.canonical_root();
   const Element shift = kind == TableKind::kSubgroup ? Element() : domain.canonical_shift();
-  std::string key{'n', static_cast<char>(domain.field), static_cast<char>(domain.log_size),
-                  static_cast<char>(direction), static_cast<char>(kind)};
+  std::string key;
+  key.reserve(8 + 2 * sizeof(Element));
+  key += {'n',
+          form,
+          static_cast<char>(domain.field),
+          static_cast<char>(domain.log_size),
+          static_cast<char>(direction),
+          static_cast<char>(kind)};
   for (const Element& value : {root, shift}) key.append(reinterpret_cast<const char*>(&value), sizeof(value));
-  const auto entries = [&](uint32_t stages) { return kind == TableKind::kSubgroup ? pow2(stages) / 2 : pow2(stages); };
-  const size_t plain_bytes = entries(domain.log_size) * element_bytes(domain.field);
+  return key;
+}
+
+Domain directed(const Domain& domain, Direction direction) {
+  const FieldTable& numbers = table_for<FieldTable>(domain.field);
+  const auto of = [&](const Element& value) {
+    return direction == Direction::kInverse ? numbers.inverse(value) : value;
+  };
+  return {domain.field, domain.log_size, of(domain.canonical_root()), of(domain.canonical_shift())};
+}
+
+// The plain twiddles and the split ones, which follow them in one table.
+std::pair<Span, Span> fetch(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
+  const NttTable& kernels = table_for<NttTable>(domain.field);
+  const size_t plain_bytes = entries_of(kind, domain.log_size) * element_bytes(domain.field);
   const size_t split_bytes =
-      kind == TableKind::kRowFactors ? 0 : entries(split_stages_of(domain)) * kernels.split_twiddle_bytes();
+      kind == TableKind::kRowFactors ? 0 : entries_of(kind, split_stages_of(domain)) * kernels.split_twiddle_bytes();
+  const std::string key = key_of('p', domain, direction, kind);
   const Span both = cached_table(stream, key, plain_bytes + split_bytes, [&](const Span& table) {
-    const auto directed = [&](const Element& value) {
-      return direction == Direction::kInverse ? numbers.inverse(value) : value;
-    };
     const Span plain = table.slice(0, plain_bytes);
-    build_table(stream, plain, kind, {domain.field, domain.log_size, directed(root), directed(shift)});
+    build_table(stream, plain, kind, directed(domain, direction));
     if (split_bytes != 0) kernels.split_twiddles(stream, table.from(plain_bytes), plain);
   });
   return {both.slice(0, plain_bytes), both.from(plain_bytes)};
+}
+
+// The matrices, and the plain twiddles that they are made from, which follow them in one table.
+std::pair<Span, Span> fetch_matrices(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
+  const size_t count = entries_of(kind, domain.log_size);
+  const size_t bytes = count * sizeof(SliceMatrix);
+  const std::string key = key_of('m', domain, direction, kind);
+  const Span both = cached_table(stream, key, bytes + count * element_bytes(domain.field), [&](const Span& table) {
+    build_table(stream, table.from(bytes), kind, directed(domain, direction));
+    table_for<SlicedTable>(domain.field).make_matrices(stream, table.slice(0, bytes), table.from(bytes));
+  });
+  return {both.slice(0, bytes), both.from(bytes)};
+}
+
+// The table ends with the base of each block's powers.
+Span fetch_between(Stream& stream, const Domain& domain, Direction direction, size_t passes) {
+  const FieldTable& numbers = table_for<FieldTable>(domain.field);
+  const size_t bytes = domain.size() * element_bytes(domain.field);
+  const auto build = [&](const Span& table) {
+    const Domain points = directed(domain, direction);
+    Element scale = numbers.power(numbers.from_u64(pow2(32)), passes);
+    if (direction == Direction::kInverse)
+      scale = numbers.product(scale, numbers.inverse(numbers.from_u64(domain.size())));
+    table_for<VecTable>(domain.field)
+        .multiply_by_powers(stream, table.from(bytes), {}, points.shift, points.root, Order::kBitReversed);
+    table_for<SlicedTable>(domain.field).make_block_powers(stream, table.slice(0, bytes), table.from(bytes), scale);
+  };
+  const std::string key = key_of('b', domain, direction, TableKind::kCoset) + static_cast<char>(passes);
+  return cached_table(stream, key, bytes + (bytes >> lower_stages_of(domain.log_size)), build).slice(0, bytes);
+}
+
+enum class ShiftPlace : uint8_t { kNowhere, kTwiddles, kRowFactors };
+
+ShiftPlace place_of_shift(const Domain& domain, Direction direction, Network network) {
+  if (domain.canonical_shift() == table_for<FieldTable>(domain.field).from_u64(1)) return ShiftPlace::kNowhere;
+  const bool natural_coefficients = (direction == Direction::kForward) == (network == Network::kCooleyTukey);
+  return natural_coefficients ? ShiftPlace::kTwiddles : ShiftPlace::kRowFactors;
 }
 
 }  // namespace
@@ -71,15 +129,63 @@ std::pair<Span, Span> fetch(Stream& stream, const Domain& domain, Direction dire
 Twiddles twiddles_for(Stream& stream, const Domain& domain, Direction direction, Network network) {
   Twiddles twiddles;
   if (domain.log_size == 0) return twiddles;
-  const bool shifted = domain.canonical_shift() != table_for<FieldTable>(domain.field).from_u64(1);
-  const bool natural_coefficients = (direction == Direction::kForward) == (network == Network::kCooleyTukey);
-  twiddles.root_node = shifted && natural_coefficients ? 1 : 0;
+  const ShiftPlace shift = place_of_shift(domain, direction, network);
+  twiddles.root_node = shift == ShiftPlace::kTwiddles ? 1 : 0;
   twiddles.split_stages = split_stages_of(domain);
   std::tie(twiddles.plain, twiddles.split) =
       fetch(stream, domain, direction, twiddles.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
-  if (shifted && !natural_coefficients)
+  if (shift == ShiftPlace::kRowFactors)
     twiddles.row_factors = fetch(stream, domain, direction, TableKind::kRowFactors).first;
   return twiddles;
+}
+
+bool has_row_factors(const Domain& domain, Direction direction, Network network) {
+  return place_of_shift(domain, direction, network) == ShiftPlace::kRowFactors;
+}
+
+std::shared_ptr<const Twiddles> sliced_twiddles_for(Stream& stream, const Domain& domain, Direction direction,
+                                                    Network network, uint32_t first_stage) try {
+  // A prover has the tables of a few domains at once, and they should leave it half of its room.
+  constexpr size_t kShareOfRoom = 8;
+  const ShiftPlace shift = place_of_shift(domain, direction, network);
+  const uint32_t lower_stages = lower_stages_of(domain.log_size);
+  const uint32_t upper_stages = domain.log_size - lower_stages;
+  const TableKind upper_kind = shift == ShiftPlace::kTwiddles ? TableKind::kCoset : TableKind::kSubgroup;
+  const size_t matrices = entries_of(upper_kind, upper_stages) + entries_of(TableKind::kSubgroup, lower_stages);
+  const size_t bytes = domain.size() * element_bytes(domain.field) + matrices * sizeof(SliceMatrix);
+  if (bytes > stream.memory().account.room_alone() / kShareOfRoom) return nullptr;
+
+  const size_t passes = std::ranges::count_if(
+      schedule_sliced_passes(network, {domain.log_size, first_stage, 1, 1}, shift == ShiftPlace::kRowFactors),
+      [](const Pass& pass) { return pass.slicing.applies; });
+  const auto [upper_matrices, plain] = fetch_matrices(stream, domain.raised(lower_stages), direction, upper_kind);
+  Twiddles twiddles{.plain = plain, .root_node = shift == ShiftPlace::kTwiddles ? 1U : 0U};
+  twiddles.sliced = {
+      .upper_matrices = upper_matrices,
+      .lower_matrices = fetch_matrices(stream, domain.raised(upper_stages), direction, TableKind::kSubgroup).first,
+      .between =
+          fetch_between(stream, shift == ShiftPlace::kTwiddles ? domain : domain.without_shift(), direction, passes),
+      .log_size = domain.log_size};
+  if (shift == ShiftPlace::kRowFactors)
+    twiddles.row_factors = fetch(stream, domain, direction, TableKind::kRowFactors).first;
+  return std::make_shared<Twiddles>(std::move(twiddles));
+} catch (const Error& error) {
+  if (error.status() != Status::kOutOfMemory) throw;
+  return nullptr;
+}
+
+Span shoup_twiddles_for(Stream& stream, const Domain& domain, Direction direction, const Twiddles& twiddles,
+                        size_t width) try {
+  // The last round of a column takes plain twiddles, and other passes have runs of at least 16.
+  const uint32_t stages = domain.log_size - ceil_log2(ceil_div(kMinStreamedInner, width));
+  const TableKind kind = twiddles.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup;
+  const std::string key = key_of('s', domain, direction, kind) + static_cast<char>(stages);
+  return cached_table(stream, key, entries_of(kind, stages) * 2 * element_bytes(domain.field), [&](const Span& table) {
+    table_for<StreamedTable>(domain.field).make_shoup_twiddles(stream, table, twiddles.plain);
+  });
+} catch (const Error& error) {
+  if (error.status() != Status::kOutOfMemory) throw;
+  return {};
 }
 
 }  // namespace zks

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "launch/op.hpp"
 #include "ops/ntt/kernels.hpp"
-#include "ops/ntt/table.hpp"
+#include "ops/ntt/pass_arguments.hpp"
 
 namespace zks {
 
@@ -31,28 +30,11 @@ class TypedNttTable final : public NttTable {
   }
 
  private:
-  template <class T>
-  static PassSide<T> side_of(View<T> data, const PassOperand& operand) {
-    return {data, operand.column_stride, operand.outer_stride, operand.point_stride, operand.reversed};
-  }
-
   template <Network kNetwork>
   static void launch(Stream& stream, const Twiddles& twiddles, const PassJob& job) {
     // Below this the launches take as long as the work.
     Op op(stream, length_for(job.out.span.size() / 4));
-    const PassArguments<F> args{
-        .pass = job.pass,
-        .in = side_of(op.read<F>(job.in.span), job.in),
-        .out = side_of(op.write<F>(job.out.span), job.out),
-        .twiddles = op.read<F>(twiddles.plain),
-        .root_node = twiddles.root_node,
-        .row_factors = job.applies_row_factors ? op.read<F>(twiddles.row_factors) : ReadView<F>(),
-        .halvings = job.halvings,
-        .columns = job.columns,
-        .first_outer = job.first_outer,
-        .log_outers = job.log_outers,
-        .split_twiddles = op.read(twiddles.split),
-        .split_stages = twiddles.split_stages};
+    const PassArguments<F> args = pass_arguments<F>(op, twiddles, job);
     if (job.pass.round_count == 0) {
       const ShallowPass<F, kNetwork> kernel{args};
       return op.for_each(kernel.threads(), kernel);
