@@ -9,7 +9,7 @@ use ark_ec::{CurveGroup, VariableBaseMSM};
 use ark_std::rand::Rng;
 use rayon::prelude::*;
 use testkit::{KnownBases, Reference, random, seeded};
-use zkstreams::{Bases, BasesOptions, CudaStreams, DeviceVec, Priority, Result, msm};
+use zkstreams::{Bases, BasesOptions, Bit, CudaStreams, DeviceVec, Group, MsmScalar, Priority, Result, msm};
 use zkstreams_ark::{ArkGroup, ark_points, native_elements, native_points};
 
 use crate::Case;
@@ -38,17 +38,29 @@ fn scalars_for<R: Reference>(case: &Case) -> Vec<R> {
     }
 }
 
+/// Of the bases.
+fn logs_for<F: Reference + ark_ff::Field>(case: &Case) -> Vec<F> {
+    if case.variant != "repeated-bases" {
+        return random(2, case.len());
+    }
+    let distinct: Vec<F> = random(2, 1000).into_iter().flat_map(|log: F| [log, -log]).collect();
+    seeded(2, case.len(), |rng| distinct[rng.gen_range(0..distinct.len())])
+}
+
 pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> Result<Measurement> {
     match case.variant {
         "split-in-8" => return split_in_eight::<P>(case),
         "urgent" => return beside_a_long_one::<P>(case),
+        "u1" => return small_scalars::<P, _>(case, |word| (Bit::from(word % 2 == 1), word % 2)),
+        "u8" => return small_scalars::<P, _>(case, |word| (word as u8, word % 256)),
+        "u64" => return small_scalars::<P, _>(case, |word| (word, word)),
         _ => {}
     }
     if case.batch >= MANY {
         return many_small::<P>(case);
     }
     let streams = CudaStreams::on([0])?;
-    let known = KnownBases::<P>::new(&streams[0], case.len());
+    let known = KnownBases::<P>::of_logs(&streams[0], logs_for(case));
     let scalars = scalars_for::<P::ScalarField>(case);
     let expected: Vec<_> = scalars.chunks(case.len()).map(|scalars| known.expected(0, scalars)).collect();
     let host_scalars = native_elements(&scalars);
@@ -89,6 +101,22 @@ pub fn run<P: ArkGroup<ScalarField: Reference>>(case: &Case, baseline: &str) -> 
     sppark.function::<extern "C" fn(*mut c_void)>("msm_destroy")(context);
     assert_eq!(native_points(&Projective::normalize_batch(&sums)), expected, "the baseline did other work");
     Ok(measurement)
+}
+
+/// `narrowed` makes a scalar from a uniform word, and gives its value too.
+fn small_scalars<P, S>(case: &Case, narrowed: fn(u64) -> (S, u64)) -> Result<Measurement>
+where
+    P: ArkGroup<ScalarField: Reference>,
+    S: MsmScalar<<P::Native as Group>::Scalar>,
+{
+    let streams = CudaStreams::on([0])?;
+    let known = KnownBases::<P>::new(&streams[0], case.len());
+    let (scalars, values): (Vec<S>, Vec<u64>) =
+        seeded(1, case.len(), |rng| rng.r#gen()).into_iter().map(narrowed).unzip();
+    let values: Vec<_> = values.into_iter().map(P::ScalarField::from).collect();
+    let scalars = DeviceVec::from_slice(&streams[0], &scalars)?;
+    assert_eq!(msm(&streams, &known.points, &scalars)?, known.expected(0, &values), "wrong result");
+    Measurement::of(&streams[0], || msm(&streams, &known.points, &scalars).map(drop))
 }
 
 /// On separate points, or on shared resident bases without a table.

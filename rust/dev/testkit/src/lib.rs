@@ -47,7 +47,11 @@ pub struct KnownBases<P: ArkGroup> {
 impl<P: ArkGroup<ScalarField: Reference>> KnownBases<P> {
     /// Uniform, distinct bases.
     pub fn new(stream: &Stream, len: usize) -> Self {
-        let logs = random(0xba5e, len);
+        Self::of_logs(stream, random(0xba5e, len))
+    }
+
+    /// The bases with these `k_i`.
+    pub fn of_logs(stream: &Stream, logs: Vec<P::ScalarField>) -> Self {
         let points = fixed_base(stream, &native_points(&[P::GENERATOR])[0], native_elements(&logs)).expect("bases");
         Self { logs, points }
     }
