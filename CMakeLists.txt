@@ -41,6 +41,8 @@ target_compile_options(zks_options INTERFACE -std=c++20)
 # Kernels view one buffer through several types of the same layout.
 target_compile_options(zks_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-Wall;-Wextra;-Wno-missing-field-initializers>")
+# clang warns about captures that only a build with CUDA uses.
+target_compile_options(zks_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-unused-lambda-capture>)
 if(ZKSTREAMS_TESTS)
   target_compile_options(zks_options INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)

@@ -30,11 +30,12 @@ test: test-programs
 	scripts/run-tests $(CARGO_FLAGS)
 
 sanitize: programs
+	scripts/setup clang
 	scripts/sanitize
 
 # Under clang, libstdc++ 12 warns about its own stable sort.
 fuzz:
-	scripts/setup build test fuzz
+	scripts/setup build test clang
 	CC=clang-19 CXX=clang++-19 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DZKSTREAMS_TESTS=ON -DZKSTREAMS_CUDA=OFF \
 	  -DZKSTREAMS_BLS12_377=OFF -DZKSTREAMS_VESTA=OFF -DZKSTREAMS_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_CXX_FLAGS='-O1 -g1 -Wno-deprecated-declarations'
@@ -43,7 +44,7 @@ fuzz:
 	cd build/fuzz && setarch $$(uname -m) -R tests/zks_fuzz corpus -max_total_time=$(FUZZ_SECONDS) -len_control=0
 
 fuzz-files: native
-	scripts/setup fuzz
+	scripts/setup clang
 	scripts/fuzz-files $(FUZZ_SECONDS)
 
 mpi-test: native
