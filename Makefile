@@ -109,12 +109,13 @@ gpu-bundle: test-programs baselines
 	cargo build $(CARGO_FLAGS) -p zkstreams-mpi --example check
 	scripts/gpu-bundle $(CARGO_FLAGS)
 
-# The architectures are remembered, so that changing between targets does not compile the kernels again.
+# The architectures are remembered, so that changing between targets does not compile the kernels again. The flags are
+# not, so that no benchmark gets the kernels of .ci/run.
 configure:
 	scripts/setup build test
 	@cmake -S . -B build/native -G Ninja --log-level=WARNING -DZKSTREAMS_TESTS=ON -DCMAKE_INSTALL_PREFIX='$(PREFIX)' \
 	  -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_INSTALL_MESSAGE=NEVER -DZKSTREAMS_ORACLE='$(CURDIR)/$(BIN)/liboracle.a' \
-	  $${ZKSTREAMS_CUDA_ARCHS:+"-DZKSTREAMS_CUDA_ARCHS=$$ZKSTREAMS_CUDA_ARCHS"} >/dev/null
+	  -DCMAKE_CUDA_FLAGS='$(CUDAFLAGS)' $${ZKSTREAMS_CUDA_ARCHS:+"-DZKSTREAMS_CUDA_ARCHS=$$ZKSTREAMS_CUDA_ARCHS"} >/dev/null
 
 native: configure
 	cmake --build build/native --target install
