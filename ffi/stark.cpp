@@ -33,6 +33,17 @@ stark::Scheme commitment_scheme_of(const zks_commitment_scheme& scheme) {
   return {scheme_of(scheme.merkle), scheme.log_blowup, choice<stark::Spread::kOverAll>(scheme.spread, "spread")};
 }
 
+// The same plan tells zks_poly_evaluate the order of the same values, so ignoring it would give a wrong result in
+// silence.
+Domain bit_reversed_domain(const zks_ntt_plan* domain) {
+  const zks_ntt_plan plan = read_struct(domain, "domain");
+  if (choice<Order::kBitReversed>(plan.evaluation_order, "the domain's evaluation order") != Order::kBitReversed) {
+    fail(Status::kUnsupported,
+         "FRI's steps take values in bit-reversed order, but the domain's evaluation order is natural");
+  }
+  return planned_domain(plan);
+}
+
 }  // namespace
 
 zks_status zks_fri_reduce(const zks_fri_reduction* request) {
@@ -46,7 +57,7 @@ zks_status zks_fri_reduce(const zks_fri_reduction* request) {
     }
     fri::reduce_openings({.field = FieldId{given.field},
                           .output = spans_of(given.output, "output"),
-                          .domain = planned_domain(read_struct(given.domain, "domain")),
+                          .domain = bit_reversed_domain(given.domain),
                           .claims = claims,
                           .alpha = span_of(given.alpha, "alpha")});
   });
@@ -58,7 +69,7 @@ zks_status zks_fri_fold(const zks_fri_folding* request) {
     fri::fold({.field = FieldId{given.field},
                .output = spans_of(given.output, "output"),
                .input = spans_of(given.input, "input"),
-               .domain = planned_domain(read_struct(given.domain, "domain")),
+               .domain = bit_reversed_domain(given.domain),
                .beta = span_of(given.beta, "beta"),
                .addend = spans_of(given.addend, "addend")});
   });

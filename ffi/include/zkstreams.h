@@ -1571,8 +1571,9 @@ ZKS_API zks_status zks_merkle_tree_open(zks_merkle_tree tree, const zks_merkle_o
 
 /* ---- FRI and the commitments of a STARK. Without ZKSTREAMS_STARK in the build, ZKS_UNSUPPORTED.
  *
- * Values are in bit-reversed order, on the coset of a plan's root and shift, which lie in the base field. `field` is an
- * extension. Challenges, points and claimed values may be in any memory, and no call waits for a device. ---- */
+ * Values are on the coset of a plan's root and shift, which lie in the base field. Its evaluation order must be
+ * bit-reversed. `field` is an extension. Challenges, points and claimed values may be in any memory, and no call waits
+ * for a device. ---- */
 
 typedef struct zks_fri_claim {
   /* Over the base field, each as long as the output. */

@@ -1,5 +1,5 @@
-//! FRI's steps, on values in bit-reversed order. A domain is the coset of an [`Ntt`] over the base field. No step waits
-//! for a device. The manual's page on STARKs has examples.
+//! FRI's steps, on values in bit-reversed order. A domain is the coset of an [`Ntt`] over the base field, and is
+//! `Unsupported` unless that is its evaluation order. No step waits for a device. The manual's page on STARKs has examples.
 
 use std::fmt;
 use std::marker::PhantomData;

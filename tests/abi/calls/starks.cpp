@@ -78,6 +78,7 @@ void Caller::fri() {
     zks_ntt_plan plan{.struct_size = sizeof(plan)};
     require(zks_ntt_plan_init(ZKS_FIELD_BABYBEAR, a_.below(8) != 0 ? log_size : a_.below(9), &plan) == ZKS_OK,
             "no plan");
+    plan.evaluation_order = ZKS_ORDER_BIT_REVERSED;
     return a_.sized(plan);
   };
   const auto reduce = [&] {

@@ -9,7 +9,7 @@ use p3_util::reverse_slice_index_bits;
 use zkstreams::fri::{fold, fold_and_add};
 use zkstreams::merkle::{Paths, Tree};
 use zkstreams::stark::Commitment;
-use zkstreams::{Matrix, Ntt, Result, Sharded};
+use zkstreams::{Matrix, Ntt, Order, Result, Sharded};
 
 use super::challenger::Grinder;
 use super::config::{Base, Config, FriMmcs, OpeningProof, SpongeMmcs, Wide};
@@ -36,7 +36,7 @@ pub(super) fn prove<SC: Config>(
     let mut folded = reduced.remove(reduced.len() - 1);
     let (mut layers, mut commits, mut witnesses) = (vec![], vec![], vec![]);
     for log_arity in log_arities {
-        let domain = Ntt::for_len(folded.len())?;
+        let domain = Ntt::for_len(folded.len())?.with_evaluation_order(Order::BitReversed);
         let next = pcs.new_layer(folded.len() >> log_arity)?;
         let leaves = Matrix::row_major(mem::replace(&mut folded, next), 1 << log_arity);
         let layer: Layer<SC> = Tree::new(pcs.merkle(pcs.fri_cap_height), leaves)?;

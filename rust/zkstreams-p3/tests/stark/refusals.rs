@@ -6,7 +6,8 @@ use p3_koala_bear::{KoalaBear, default_koalabear_poseidon2_16, default_koalabear
 use p3_matrix::dense::RowMajorMatrix;
 use p3_poseidon2::{ExternalLayerConstants, Poseidon2};
 use testkit::streams;
-use zkstreams::{Backend, CudaStreams, ErrorKind, Result};
+use zkstreams::fri::{fold, reduce_openings};
+use zkstreams::{Backend, CudaStreams, DeviceVec, ErrorKind, KoalaBearExt4, Ntt, Result};
 use zkstreams_p3::{Prover, ResidentPcs};
 
 use crate::airs::{Fibonacci, Powers};
@@ -71,6 +72,15 @@ fn traces_that_do_not_fit_the_air() {
     let air = Powers { rows: 16, degree: 2 };
     let prover = Prover::new(resident(&setup, Backend::Cpu, 1), &air).unwrap();
     assert_refused(prover.prove(&zeros(8, 2), &[]), ErrorKind::LengthMismatch, "preprocessed columns is 16");
+}
+
+#[test]
+fn steps_of_fri_on_a_domain_in_natural_order() {
+    let set = streams(Backend::Cpu, 1);
+    let zeros = |length| DeviceVec::<KoalaBearExt4>::zeroed(&set[0], length).unwrap();
+    let (natural, challenge) = (Ntt::new(3).unwrap(), [KoalaBearExt4::default()]);
+    assert_refused(fold(&mut zeros(4), &zeros(8), &natural, &challenge), ErrorKind::Unsupported, "bit-reversed");
+    assert_refused(reduce_openings(&mut zeros(8), &natural, &[], &challenge), ErrorKind::Unsupported, "bit-reversed");
 }
 
 /// On a device that no other test uses, since a limit holds for the process. The limits stop the proof in each phase.
