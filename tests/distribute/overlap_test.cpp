@@ -153,6 +153,29 @@ bool overlaps_a_transfer(Strict& strict, const std::function<void()>& enqueue) {
   return false;
 }
 
+TEST(Overlap, AShardedTransformSendsOneBlockBehindTheNext) {
+  Strict strict;
+  const CudaStreams set = strict.tested_streams({0, 1});
+  const Domain domain = Domain::standard(kBn254, 14);
+  const std::vector<Span> shards = even_shards(set, domain.size(), 32);
+  for (const Direction direction : {Direction::kForward, Direction::kInverse}) {
+    const ShardedPlan plan{domain, direction, Distribution::kCyclic, Order::kBitReversed, 2, true};
+    // The first run makes the tables.
+    transform_sharded(plan, shards);
+    const auto& graph = strict.driver().graph();
+    const size_t first = graph.size();
+    transform_sharded(plan, shards);
+    size_t concurrent = 0;
+    for (size_t copy = first; copy < graph.size(); ++copy) {
+      for (size_t kernel = first; kernel < graph.size() && graph[copy].work == Work::kCopy; ++kernel) {
+        if (graph[kernel].work != Work::kKernel || graph[kernel].device != graph[copy].device) continue;
+        concurrent += strict.driver().is_ordered(std::min(copy, kernel), std::max(copy, kernel)) ? 0 : 1;
+      }
+    }
+    EXPECT_GE(concurrent, set.size());
+  }
+}
+
 TEST(Overlap, HostDataMovesBehindTheArithmetic) {
   Strict strict;
   const CudaStreams set = strict.streams({0});

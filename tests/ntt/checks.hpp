@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/ntt/ntt.hpp"
+#include "ops/ntt/sharded.hpp"
 #include "support/rig.hpp"
 
 namespace zks::test {
@@ -99,6 +100,29 @@ inline void check_extensions(StreamSet set, const Domain& domain, uint32_t log_b
       if (input_order == output_order) continue;
       extend(set, plan, log_blowup, host(on_host), host(input));
       ASSERT_TRUE(same(on_host, expected));
+    }
+  }
+}
+
+// There and back in every distribution and order, with the exchange after the stages and beside them.
+inline void check_sharded_transforms(StreamSet set, const Domain& domain) {
+  const size_t bytes = element_bytes(domain.field);
+  const Polynomials polynomials(domain, 1);
+  const std::vector<Span> shards = even_shards(set, domain.size(), bytes);
+  const Data result(domain.size() * bytes);
+  for (const Distribution distribution : {Distribution::kConsecutive, Distribution::kCyclic}) {
+    for (const Order order : kOrders) {
+      for (const bool overlaps : {false, true}) {
+        SCOPED_TRACE(testing::Message() << entry_of(domain.field).name << ", 2^" << domain.log_size << " on "
+                                        << set.size() << (overlaps ? ", overlapped" : ""));
+        scatter(host(polynomials.coefficients[0]), {bytes, distribution}, shards);
+        transform_sharded({domain, Direction::kForward, distribution, order, set.size(), overlaps}, shards);
+        gather(shards, {}, host(result));
+        ASSERT_TRUE(same(result, laid_out(domain.field, polynomials.on_domain, order, Major::kColumn, 0)));
+        transform_sharded({domain, Direction::kInverse, distribution, order, set.size(), overlaps}, shards);
+        gather(shards, {bytes, distribution}, host(result));
+        ASSERT_TRUE(same(result, polynomials.coefficients[0]));
+      }
     }
   }
 }

@@ -1,5 +1,6 @@
 // Inputs that are large for a small card, so that every shape of pass for Hopper runs.
 #include "ntt/checks.hpp"
+#include "support/graphs.hpp"
 
 namespace zks::test {
 namespace {
@@ -48,6 +49,16 @@ TEST_P(NttKernels, NarrowElementsInSeveralPassesAndUnalignedLayouts) {
     check_transforms(set, coset(kBabyBear, 11), {Major::kRow, columns}, Where::kDevice);
   for (const size_t gap : {1, 4})
     check_transforms(set, coset(kBabyBear, 14), {Major::kColumn, 3, pow2(14) + gap, pow2(14) + gap}, Where::kDevice);
+}
+
+TEST_P(NttKernels, ShardsRunBlockByBlock) {
+  for (const auto& [members, domain] : {std::pair{8, coset(kBn254, 20)},
+                                        {2, Domain::standard(kBn254, 21)},
+                                        {4, Domain::standard(kBabyBear, 22)},
+                                        {2, coset(kBabyBear, 18)},
+                                        {4, coset(kGoldilocks, 19)},
+                                        {4, Domain::standard(graphs::kBabyBearExt4, 18)}})
+    check_sharded_transforms(streams(members), domain);
 }
 
 TEST_P(NttKernels, TheLargerTablesGiveWayUnderALimit) {

@@ -159,26 +159,18 @@ TEST_P(ShardedNtt, AMemoryLimitMakesAHostBatchRunInGroups) {
   device.account().set_limit(SIZE_MAX);
 }
 
+// Long enough for a second pass, which is the first that can stay within a block of the exchange.
+TEST_P(ShardedNtt, ShardsOfSeveralPassesRunBlockByBlock) {
+  check_sharded_transforms(streams(4), coset(kBn254, 14));
+  check_sharded_transforms(streams(2), Domain::standard(kBabyBear, 17));
+}
+
 TEST_P(ShardedNtt, OneTransformOverOneToEightShards) {
   for (const size_t members : {1, 2, 4, 8}) {
     const CudaStreams set = streams(members);
     for (const Domain& domain : {coset(kBn254, 2 * ceil_log2(members)), Domain::standard(kBn254, 9),
                                  coset(kGoldilocks, 8), coset(kBabyBear, 13)}) {
-      const size_t bytes = element_bytes(domain.field);
-      const Polynomials polynomials(domain, 1);
-      const std::vector<Span> shards = even_shards(set, domain.size(), bytes);
-      for (const Distribution distribution : {Distribution::kConsecutive, Distribution::kCyclic}) {
-        for (const Order order : kOrders) {
-          const Data result(domain.size() * bytes);
-          scatter(host(polynomials.coefficients[0]), {bytes, distribution}, shards);
-          transform_sharded({domain, Direction::kForward, distribution, order, members}, shards);
-          gather(shards, {}, host(result));
-          ASSERT_TRUE(same(result, laid_out(domain.field, polynomials.on_domain, order, Major::kColumn, 0))) << members;
-          transform_sharded({domain, Direction::kInverse, distribution, order, members}, shards);
-          gather(shards, {bytes, distribution}, host(result));
-          ASSERT_TRUE(same(result, polynomials.coefficients[0])) << members;
-        }
-      }
+      check_sharded_transforms(set, domain);
     }
   }
   const ShardedPlan three{Domain::standard(kBn254, 6), Direction::kForward, {}, {}, 3};

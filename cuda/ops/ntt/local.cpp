@@ -64,6 +64,15 @@ void LocalTransform::run_or_hand_over(Stream& stream, const Batch& output, const
   if (reversal_ == Reversal::kOutput) reverse_rows(stream, bytes, out, out, domain_.log_size);
 }
 
+PartedTransform LocalTransform::in_parts(Stream& stream, const Span& column, uint32_t log_parts) const {
+  const Batch data = Batch{column}.of_coefficients(degree_);
+  const Passes passes = stages_.passes_for(stream, data);
+  std::vector<PassJob> jobs;
+  jobs.reserve(passes.list.size());
+  for (const Pass& pass : passes.list) jobs.push_back(job_for(passes, pass, {data, data, data}));
+  return {passes, jobs, log_parts};
+}
+
 bool LocalTransform::try_through_scratch(Stream& stream, const Passes& passes, const Batch& out,
                                          const Batch& in) const {
   const size_t bytes = element_bytes(domain_.field);

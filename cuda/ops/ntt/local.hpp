@@ -4,7 +4,7 @@
 // Columns of an extension are transformed as so many columns of its base field, unless the shift lies outside that.
 #pragma once
 
-#include "ops/ntt/stages.hpp"
+#include "ops/ntt/parted.hpp"
 
 namespace zks {
 
@@ -26,6 +26,9 @@ class LocalTransform {
   using Takeover = std::function<bool(const Passes&, const PassJob&)>;
   void run_or_hand_over(Stream& stream, const Batch& output, const Batch& input, Scratch scratch,
                         const Takeover& takeover) const;
+
+  // For a transform whose two sides differ in order.
+  PartedTransform in_parts(Stream& stream, const Span& column, uint32_t log_parts) const;
 
  private:
   // A reversal that the network does not give by itself.

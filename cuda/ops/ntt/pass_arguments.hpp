@@ -9,7 +9,8 @@ namespace zks {
 
 template <class T>
 PassSide<T> side_of(View<T> data, const PassOperand& operand) {
-  return {data, operand.column_stride, operand.outer_stride, operand.point_stride, operand.reversed};
+  return {data.template at<std::remove_const_t<T>>(-operand.bytes_before), operand.column_stride, operand.outer_stride,
+          operand.point_stride, operand.reversed};
 }
 
 template <class F>

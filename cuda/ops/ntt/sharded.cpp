@@ -2,9 +2,13 @@
 
 #include "distribute/split.hpp"
 #include "runtime/memory/workspace.hpp"
+#include "runtime/transfer/transfer.hpp"
 
 namespace zks {
 namespace {
+
+// A pass over a smaller block leaves a device idle for longer than the overlap saves.
+constexpr size_t kMinOverlappedBlock = 16 << 20;
 
 Network network_for(Direction direction) {
   return direction == Direction::kForward ? Network::kCooleyTukey : Network::kGentlemanSande;
@@ -19,6 +23,35 @@ uint32_t checked_log_shards(const ShardedPlan& plan, size_t shard) {
   plan.check();
   if (shard >= plan.shards) fail(Status::kInvalidArgument, "shard ", shard, " is not below ", plan.shards);
   return ceil_log2(plan.shards);
+}
+
+// The stages within the shards together with the exchange beside them: forward they run in `from` and then it is sent,
+// and in the inverse they run in `to` as it arrives. In each turn a member has one sender and one receiver. Its own
+// block needs no link, so it is worked on when the link has most to do: last in forward, and first in the inverse.
+void transform_and_exchange(Direction direction, std::span<const ShardSteps> members, Shards from, Shards to) {
+  const bool forward = direction == Direction::kForward;
+  const CudaStreams homes = homes_of(to);
+  const size_t count = members.size();
+  const size_t block = to[0].size() / count;
+  std::vector<PartedTransform> transforms;
+  for (size_t i = 0; i < count; ++i) {
+    transforms.push_back(members[i].in_blocks(forward ? from[i] : to[i]));
+    homes[i]->timeline()->mark_if_needed();
+  }
+  const auto on_each = [&](const auto& enqueue) { enqueue_on_each(homes, block, enqueue); };
+  const auto run_across_blocks = [&](size_t i) { transforms[i].run_across_parts(*homes[i]); };
+
+  if (forward) on_each(run_across_blocks);
+  for (size_t turn = 0; turn < count; ++turn) {
+    const size_t distance = forward ? count - 1 - turn : turn;
+    if (forward) on_each([&](size_t i) { transforms[i].run_within_part(*homes[i], (i + count - distance) % count); });
+    on_each([&](size_t i) {
+      const size_t sender = (i + distance) % count;
+      copy(homes[i]->inbound(), to[i].slice(sender * block, block), from[sender].slice(i * block, block));
+      if (!forward) transforms[i].run_within_part(*homes[i], sender);
+    });
+  }
+  if (!forward) on_each(run_across_blocks);
 }
 
 }  // namespace
@@ -155,14 +188,22 @@ void transform_sharded(const ShardedPlan& plan, Shards shards) {
     return reserved;
   });
   std::vector<Span> current(shards.begin(), shards.end());
+  const bool overlaps = plan.overlaps.value_or(shards[0].size() / plan.shards >= kMinOverlappedBlock &&
+                                               one_for_each_device(homes).size() > 1);
   // Exactly one step works in place, so the data changes sides an even number of times.
   overwriting_input([&] {
     for (size_t step = 0; step < plan.steps(); ++step) {
       if (step > 0) {
-        all_to_all(current, spare);
+        // It is the step before the exchange in forward, and the one after it in the inverse.
+        if (overlaps && members[0].works_in_place(plan.direction == Direction::kForward ? step - 1 : step)) {
+          transform_and_exchange(plan.direction, members, current, spare);
+        } else {
+          all_to_all(current, spare);
+        }
         current.swap(spare);
       }
       const bool in_place = members[0].works_in_place(step);
+      if (in_place && overlaps) continue;
       enqueue_on_each(homes, shards[0].size(),
                       [&](size_t i) { members[i].run(step, in_place ? current[i] : spare[i], current[i]); });
       if (!in_place) current.swap(spare);

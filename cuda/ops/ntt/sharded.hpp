@@ -6,6 +6,8 @@
 // coefficients, and evaluations in natural order, each cost one more exchange. A shard needs scratch of its own size.
 #pragma once
 
+#include <optional>
+
 #include "distribute/collective.hpp"
 #include "ops/ntt/plan.hpp"
 
@@ -19,6 +21,8 @@ struct ShardedPlan {
   Distribution coefficients;
   Order evaluations;
   size_t shards;
+  // Whether a block of the exchange travels while others are being transformed. By default it does where that pays.
+  std::optional<bool> overlaps;
 
   static ShardedPlan from(const NttPlan& plan, Direction direction, Distribution coefficients, size_t shards);
 
@@ -38,6 +42,9 @@ class ShardSteps {
 
   // Whether the step may also be given one span for both.
   bool works_in_place(size_t step) const { return kind(step) == Kind::kWithinShard; }
+
+  // That step in place, in as many parts as the exchange has blocks.
+  PartedTransform in_blocks(const Span& shard) const { return within_.in_parts(*stream_, shard, log_shards_); }
 
  private:
   // In forward order.

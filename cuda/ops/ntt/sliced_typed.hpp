@@ -50,14 +50,16 @@ class TypedSlicedTable final : public SlicedTable {
     const SlicedTwiddles& tables = twiddles.sliced;
     const Pass& pass = job.pass;
     const Slicing& slicing = pass.slicing;
-    const uint32_t log_blocks = slicing.is_lower ? tables.log_size - lower_stages_of(tables.log_size) : 0;
+    const uint32_t upper_stages = tables.log_size - lower_stages_of(tables.log_size);
+    const uint32_t log_nodes = slicing.is_lower ? pass.first_stage - upper_stages : job.log_outers;
+    const uint32_t log_blocks = job.log_outers - log_nodes;
     const uint32_t log_inner_rows = tables.log_size - pass.first_stage - pass.stages;
     const bool lines_are_blocks = pass.inner % Slicing::kLines != 0;
     const Span& factors = slicing.factors == Factors::kBetween ? tables.between : twiddles.row_factors;
     return {.lines = {.first_stage = pass.first_stage,
                       .first_outer = narrow(job.first_outer),
                       .log_blocks = log_blocks,
-                      .log_nodes = job.log_outers - log_blocks,
+                      .log_nodes = log_nodes,
                       .are_blocks = lines_are_blocks,
                       .are_mirrored = job.in.reversed || job.out.reversed,
                       .tiles_across_inner = Divisor(lines_are_blocks ? pass.inner : pass.inner / Slicing::kLines)},

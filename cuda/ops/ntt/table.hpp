@@ -38,6 +38,8 @@ struct PassOperand {
   size_t outer_stride;
   size_t point_stride;
   bool reversed = false;
+  // From the first element of the batch to the span. A job that names only its own outer positions waits for no others.
+  size_t bytes_before = 0;
 
   static PassOperand in_order(const Batch& batch, const Pass& pass) {
     return {batch.span, batch.stride, pass.inner << pass.stages, pass.inner};
