@@ -22,6 +22,7 @@ constexpr size_t kMaxMsmsPerLaunch = 2048;
 constexpr size_t kMinChunk = 1024;
 // Below this many digits a window, the sort's runs are long enough in small tiles.
 constexpr size_t kMinLargeSort = 1 << 21;
+constexpr uint32_t kAmpleFineBits = 9;
 
 // Costs, in additions of one entry. Folding a bucket takes two larger additions, but its first entry is free.
 constexpr double kBucketCost = 2.3;
@@ -89,10 +90,13 @@ uint32_t choose_sort_tile(MsmMachine machine, size_t digits) {
   return two_fit(kSmallSortTile) ? kSmallSortTile : kTinySortTile;
 }
 
-// Bins of about one tile keep the blocks of the second pass full; passes of equal width keep their runs long.
+// Bins of about one tile keep the blocks of the second pass full, and passes of like width keep their runs long. The
+// first writes two arrays, so it gives a bit to the second while that one's runs are long enough.
 uint32_t choose_fine_bits(const Windows& windows, size_t chunk, uint32_t tile) {
   const uint32_t bucket_bits = windows.bits(0) - 1;
-  const uint32_t coarse = std::min(ceil_log2(ceil_div(chunk * windows.rows, tile)), bucket_bits / 2);
+  const uint32_t half = bucket_bits / 2;
+  const uint32_t most_coarse = half > 0 && bucket_bits - half < kAmpleFineBits ? half - 1 : half;
+  const uint32_t coarse = std::min(ceil_log2(ceil_div(chunk * windows.rows, tile)), most_coarse);
   return std::min({bucket_bits - coarse, kMaxSortBits, windows.log_unit()});
 }
 
