@@ -9,7 +9,7 @@
 namespace zks {
 
 // A kernel may start while the one before it on the stream drains, which hides most of the gap between short
-// launches. So every kernel that `run_kernel` launches must call this before it touches memory.
+// launches. So every kernel that `run_kernel` launches must call this before it touches what the other may use.
 __device__ __forceinline__ void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();

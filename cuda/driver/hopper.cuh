@@ -114,12 +114,21 @@ ZKS_DEVICE void start_copy(void* to, const void* from) {
 // Those of this thread.
 ZKS_DEVICE void await_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
-// Empty for every other architecture of the build, and for a type that the job does not serve.
+// The next kernel's blocks may start once every block of this one has said so or ended. Only after
+// await_previous_kernel, so that at most two kernels of a stream overlap.
+ZKS_DEVICE void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+// Empty for every other architecture of the build, and for a type that the job does not serve. A job with
+// kAwaitsByItself calls await_previous_kernel in every block, and until then reads only what that kernel cannot write.
 template <class Job>
 __global__ void __launch_bounds__(max_threads<Job>(), min_blocks<Job>())
     hopper_kernel([[maybe_unused]] const __grid_constant__ Job job) {
 #if __CUDA_ARCH__ == 900
-  await_previous_kernel();
+  if constexpr (!requires { requires Job::kAwaitsByItself; }) await_previous_kernel();
   if constexpr (!requires { requires !Job::kExists; }) run(job);
 #endif
 }

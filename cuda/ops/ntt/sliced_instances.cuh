@@ -6,6 +6,7 @@
   ZKS_HOPPER_KERNEL(zks::SlicedPass<Type, zks::Network::kGentlemanSande, zks::SlicedKind::kind>)
 
 ZKS_FOR_EACH_KERNEL(zks::MakeSliceMatrices<Type>);
+ZKS_FOR_EACH_KERNEL(zks::AwaitSliceMatrices<Type>);
 ZKS_FOR_EACH_KERNEL(zks::MakeBlockPowers<Type>);
 ZKS_SLICED_PASSES(kPlain);
 ZKS_SLICED_PASSES(kWithFactors);

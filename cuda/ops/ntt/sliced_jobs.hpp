@@ -75,6 +75,8 @@ struct SlicedLines {
 // Each multiprocessor runs one block of two teams, which share the matrices of a node and take tiles in turn.
 template <class F>
 struct SlicedOperands {
+  // A block loads its matrices while the kernel before it drains.
+  static constexpr bool kAwaitsByItself = true;
   static constexpr uint32_t kTeamThreads = 256;
   static constexpr uint32_t kMaxThreads = 2 * kTeamThreads;
   static constexpr uint32_t kPoints = 1 << Slicing::kLogPoints;
@@ -146,6 +148,14 @@ struct MakeSliceMatrices {
       for (uint32_t k = 0; k < 4; ++k) out[thread / kWarpLanes].words[i][lane][k] = own[i][k];
     }
   }
+};
+
+// Follows MakeSliceMatrices, which must not be the kernel before a pass.
+template <class F>
+struct AwaitSliceMatrices {
+  static constexpr size_t kCost = 1;
+
+  ZKS_HD void operator()(uint64_t /*thread*/) const {}
 };
 
 // out[j * m + i] = scale * bases[j]^i, for m = 2^log_block. Neighbouring threads write neighbours.

@@ -70,12 +70,15 @@ class SlicedTeam {
   // The block's two teams take the node's tiles from `first` on, `step` apart.
   ZKS_DEVICE void run(uint32_t node, uint32_t first, uint32_t end, uint32_t step) {
     first += team_;
+    start_loading_matrices(node);
+    await_previous_kernel();
     if (first < end) start_loads(node, first);
-    load_matrices(node);
+    await_copies();
+    __syncthreads();
 #pragma unroll 1
     for (uint32_t tile = first; tile < end; tile += step) {
       SlicePair held[kHeld];
-      if (tile + step < end) prefetch_input(node, tile + step);
+      tile + step < end ? prefetch_input(node, tile + step) : admit_next_kernel();
       if (has_factors()) prefetch_factors(node, tile);
       take_loaded(held);
       run_round<kStartsAtTop>(held);
@@ -168,7 +171,7 @@ class SlicedTeam {
   }
 
   // As a binary heap from index 1.
-  ZKS_DEVICE void load_matrices(uint32_t node) const {
+  ZKS_DEVICE void start_loading_matrices(uint32_t node) const {
     constexpr uint32_t kUnits = sizeof(SliceMatrix) / sizeof(Fragment);
     __syncthreads();
     for (uint32_t place = 1 + threadIdx.x / kWarpLanes; place < 1U << stages();
@@ -182,8 +185,6 @@ class SlicedTeam {
             reinterpret_cast<const Fragment*>(matrix) + unit + lane_index());
       }
     }
-    await_copies();
-    __syncthreads();
   }
 
   template <bool kTop>

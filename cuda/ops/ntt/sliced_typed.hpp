@@ -11,8 +11,11 @@ class TypedSlicedTable final : public SlicedTable {
  public:
   void make_matrices(Stream& stream, const Span& matrices, const Span& twiddles) const override {
     Op op(stream, length_for(matrices.size()));
-    op.for_each(matrices.size() / sizeof(SliceMatrix) * kWarpLanes,
-                MakeSliceMatrices<F>{.twiddles = op.read<F>(twiddles), .out = op.write<SliceMatrix>(matrices)});
+    const MakeSliceMatrices<F> make{.twiddles = op.read<F>(twiddles), .out = op.write<SliceMatrix>(matrices)};
+    op.run([make, threads = matrices.size() / sizeof(SliceMatrix) * kWarpLanes](Launch on) {
+      for_each(on, threads, make);
+      for_each(on, 1, AwaitSliceMatrices<F>{});
+    });
   }
 
   void make_block_powers(Stream& stream, const Span& out, const Span& bases, const Element& scale) const override {
