@@ -233,6 +233,10 @@ impl<E: ArkPairing> Prover<E> {
         assignment: &[E::ScalarField],
         blinding: Blinding<E::ScalarField>,
     ) -> Result<Proof<E>> {
+        if !self.has_matrices {
+            let cause = "this prover has no matrices: make it with `with_matrices`, or give them to `prove`";
+            return Err(Error::new(ErrorKind::InvalidArgument, cause));
+        }
         self.under_the_keys_roots(assignment, |roots| self.run(assignment, Solved::ByKey, roots, blinding))
     }
 

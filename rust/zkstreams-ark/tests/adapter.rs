@@ -111,6 +111,9 @@ fn inputs_that_do_not_fit_the_key_are_errors(backend: Backend) {
     assert!(message(Reduction::Arkworks, 9, 0, 7).starts_with("the key's h_query has length 7, but should have 15"));
     assert!(message(Reduction::Circom, 5, 0, 7).contains("Circom"));
     assert!(message(Reduction::Arkworks, 5, 7, 7).contains("of matrix A names variable 7"));
+    let prover = Prover::new(&set, &key, Reduction::Arkworks).unwrap();
+    let error = prover.prove_assignment(&random(1, 7), Blinding { r: Fr::from(1), s: Fr::from(2) }).unwrap_err();
+    assert!(error.kind() == ErrorKind::InvalidArgument && error.to_string().contains("with_matrices"), "{error}");
 }
 
 fn transforms_equal_arkworks(backend: Backend) {
