@@ -8,6 +8,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "launch/view.hpp"
@@ -34,35 +35,25 @@ class Op {
   // As in driver/executor.hpp.
   template <class Functor>
   void for_each(uint64_t count, const Functor& functor) {
-    run([count, functor](Launch on) { zks::for_each(on, count, functor); });
+    enqueue([on = stream_.launch_info(), count, functor] { zks::for_each(on, count, functor); });
   }
 
   template <class Functor>
   void for_each_block(Grid grid, const Functor& functor) {
-    run([grid, functor](Launch on) { zks::for_each_block(on, grid, functor); });
+    enqueue([on = stream_.launch_info(), grid, functor] { zks::for_each_block(on, grid, functor); });
   }
 
   // For several kernels as one operation. body(Launch) may run later, so it captures by value, and no Span.
   template <class Body>
   void run(Body body) {
-    ordered(stream_, accesses(), length_, [&] {
-      auto launch = [body = std::move(body), on = stream_.launch_info()] { body(on); };
-      stream_.driver().launch(stream_.ref(), std::move(launch), bytes_);
-    });
+    enqueue([on = stream_.launch_info(), body = std::move(body)] { body(on); });
   }
 
  private:
-  std::byte* declare(const Span& span, Mode mode) {
-    if (span.empty()) return nullptr;
-    if (span.is_pageable()) fail(Status::kInternal, "a kernel was given ordinary host memory");
-    if (count_ == few_.size()) many_.assign(few_.begin(), few_.end());
-    (count_ < few_.size() ? few_[count_] : many_.emplace_back()) = {span, mode};
-    ++count_;
-    bytes_ += span.size();
-    return span.address();
-  }
+  std::byte* declare(const Span& span, Mode mode);
+  void enqueue(std::function<void()> launch);
 
-  std::span<const Access> accesses() const { return {many_.empty() ? few_.data() : many_.data(), count_}; }
+  std::span<Access> accesses() { return {many_.empty() ? few_.data() : many_.data(), count_}; }
 
   Stream& stream_;
   Length length_;

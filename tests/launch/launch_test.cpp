@@ -84,5 +84,27 @@ TEST(StrictOp, AViewOrdersItsKernelAfterOtherStreams) {
   EXPECT_TRUE(same(download(target), {2, 1, 1, 1}));
 }
 
+TEST(StrictOp, AnOperandThatIsReadAndWrittenIsOrderedAsAWrite) {
+  for (const bool reads_first : {true, false}) {
+    Strict strict;
+    const CudaStreams set = strict.streams({0, 0});
+    const Span operand = Span::allocate(*set[0], 4);
+    const Span saved = Span::allocate(*set[0], 4);
+    const StrictDriver& driver = strict.driver();
+    fill(*set[0], operand, 1);
+    copy(*set[0], saved, operand);
+    const size_t earlier_read = driver.graph().size() - 1;
+    Op op(*set[1], Length::kShort);
+    if (reads_first) op.read(operand);
+    const WriteView<uint32_t> out = op.write<uint32_t>(operand);
+    if (!reads_first) op.read(operand);
+    op.run([out](Launch) { *out += 1; });
+    const size_t kernel = driver.graph().size() - 1;
+    copy(*set[0], saved, operand);
+    EXPECT_TRUE(driver.is_ordered(earlier_read, kernel) && driver.is_ordered(kernel, driver.graph().size() - 1));
+    EXPECT_TRUE(same(download(saved), {2, 1, 1, 1}));
+  }
+}
+
 }  // namespace
 }  // namespace zks::test

@@ -32,6 +32,8 @@ class Span {
     return Span(Allocation::allocate(stream, MemoryKind::kDevice, bytes)->kept());
   }
 
+  bool operator==(const Span&) const = default;
+
   std::byte* address() const { return address_; }
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
