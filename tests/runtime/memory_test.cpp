@@ -246,7 +246,7 @@ TEST(StrictMemory, TheTableCacheIsBoundedAndDropsTheOldestFirst) {
   Device& device = strict.platform().device(0);
   std::string built;
   for (const char key : std::string("abacab")) {
-    cached_table(*strict.streams({0})[0], {key}, 1 << 19, [&](const Span&) { built += key; });
+    cached_table(*strict.streams({0})[0], {&key, 1}, 1 << 19, [&](const Span&) { built += key; });
     EXPECT_LE(device.account().usage().used, 1U << 20);
   }
   EXPECT_EQ(built, "abcb");

@@ -90,8 +90,8 @@ ShardSteps::ShardSteps(Stream& stream, const ShardedPlan& plan, size_t shard)
       log_shards_(checked_log_shards(plan, shard)),
       element_bytes_(element_bytes(plan.domain.field)),
       within_(stream, plan.domain.raised(log_shards_), plan.direction, orders_for(plan.direction)),
-      across_(twiddles_for(stream, plan.domain.coset(log_shards_, reverse_bits(shard, log_shards_)), plan.direction,
-                           network_for(plan.direction))) {}
+      across_(*twiddles_for(stream, plan.domain.coset(log_shards_, reverse_bits(shard, log_shards_)), plan.direction,
+                            network_for(plan.direction))) {}
 
 ShardSteps::Kind ShardSteps::kind(size_t step) const {
   if (step >= plan_.steps()) fail(Status::kInvalidArgument, "step ", step, " is not below ", plan_.steps());

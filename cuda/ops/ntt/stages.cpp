@@ -52,7 +52,7 @@ Stages::Stages(Stream& stream, const Domain& domain, Direction direction, Networ
     : domain_(domain), direction_(direction), network_(network), first_stage_(first_stage) {
   if (gains_from_tensor_cores(stream, 1))
     twiddles_ = sliced_twiddles_for(stream, domain, direction, network, first_stage);
-  if (twiddles_ == nullptr) twiddles_ = std::make_shared<Twiddles>(twiddles_for(stream, domain, direction, network));
+  if (twiddles_ == nullptr) twiddles_ = twiddles_for(stream, domain, direction, network);
 }
 
 Passes Stages::passes_for(Stream& stream, const Batch& batch, bool reverses) const {

@@ -48,21 +48,35 @@ size_t entries_of(TableKind kind, uint32_t stages) {
   return kind == TableKind::kSubgroup ? pow2(stages) / 2 : pow2(stages);
 }
 
-// What the table does not depend on is left out.
-std::string key_of(char form, const Domain& domain, Direction direction, TableKind kind) {
-  const Element root = kind == TableKind::kRowFactors ? Element() : domain.canonical_root();
-  const Element shift = kind == TableKind::kSubgroup ? Element() : domain.canonical_shift();
-  std::string key;
-  key.reserve(8 + 2 * sizeof(Element));
-  key += {'n',
-          form,
-          static_cast<char>(domain.field),
-          static_cast<char>(domain.log_size),
-          static_cast<char>(direction),
-          static_cast<char>(kind)};
-  for (const Element& value : {root, shift}) key.append(reinterpret_cast<const char*>(&value), sizeof(value));
-  return key;
-}
+enum class Form : uint8_t { kPlain, kMatrices, kBetween, kShoup };
+
+// What a table does not depend on is zero.
+struct Key {
+  // Keeps it apart from the cache's other keys.
+  char family = 'n';
+  Form form;
+  Direction direction;
+  TableKind kind;
+  FieldId field;
+  uint32_t log_size;
+  // The passes of kBetween, or the stages of kShoup.
+  uint32_t count;
+  Element root;
+  Element shift;
+
+  Key(Form form, const Domain& domain, Direction direction, TableKind kind, uint32_t count = 0)
+      : form(form),
+        direction(direction),
+        kind(kind),
+        field(domain.field),
+        log_size(domain.log_size),
+        count(count),
+        root(kind == TableKind::kRowFactors ? Element() : domain.canonical_root()),
+        shift(kind == TableKind::kSubgroup ? Element() : domain.canonical_shift()) {}
+
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof(Key)}; }
+};
+static_assert(std::has_unique_object_representations_v<Key>);
 
 Domain directed(const Domain& domain, Direction direction) {
   const FieldTable& numbers = table_for<FieldTable>(domain.field);
@@ -78,12 +92,13 @@ std::pair<Span, Span> fetch(Stream& stream, const Domain& domain, Direction dire
   const size_t plain_bytes = entries_of(kind, domain.log_size) * element_bytes(domain.field);
   const size_t split_bytes =
       kind == TableKind::kRowFactors ? 0 : entries_of(kind, split_stages_of(domain)) * kernels.split_twiddle_bytes();
-  const std::string key = key_of('p', domain, direction, kind);
-  const Span both = cached_table(stream, key, plain_bytes + split_bytes, [&](const Span& table) {
+  const Key key(Form::kPlain, domain, direction, kind);
+  Span both = cached_table(stream, key.bytes(), plain_bytes + split_bytes, [&](const Span& table) {
     const Span plain = table.slice(0, plain_bytes);
     build_table(stream, plain, kind, directed(domain, direction));
     if (split_bytes != 0) kernels.split_twiddles(stream, table.from(plain_bytes), plain);
   });
+  if (split_bytes == 0) return {std::move(both), Span()};
   return {both.slice(0, plain_bytes), both.from(plain_bytes)};
 }
 
@@ -91,16 +106,17 @@ std::pair<Span, Span> fetch(Stream& stream, const Domain& domain, Direction dire
 std::pair<Span, Span> fetch_matrices(Stream& stream, const Domain& domain, Direction direction, TableKind kind) {
   const size_t count = entries_of(kind, domain.log_size);
   const size_t bytes = count * sizeof(SliceMatrix);
-  const std::string key = key_of('m', domain, direction, kind);
-  const Span both = cached_table(stream, key, bytes + count * element_bytes(domain.field), [&](const Span& table) {
-    build_table(stream, table.from(bytes), kind, directed(domain, direction));
-    table_for<SlicedTable>(domain.field).make_matrices(stream, table.slice(0, bytes), table.from(bytes));
-  });
+  const Key key(Form::kMatrices, domain, direction, kind);
+  const Span both =
+      cached_table(stream, key.bytes(), bytes + count * element_bytes(domain.field), [&](const Span& table) {
+        build_table(stream, table.from(bytes), kind, directed(domain, direction));
+        table_for<SlicedTable>(domain.field).make_matrices(stream, table.slice(0, bytes), table.from(bytes));
+      });
   return {both.slice(0, bytes), both.from(bytes)};
 }
 
 // The table ends with the base of each block's powers.
-Span fetch_between(Stream& stream, const Domain& domain, Direction direction, size_t passes) {
+Span fetch_between(Stream& stream, const Domain& domain, Direction direction, uint32_t passes) {
   const FieldTable& numbers = table_for<FieldTable>(domain.field);
   const size_t bytes = domain.size() * element_bytes(domain.field);
   const auto build = [&](const Span& table) {
@@ -112,8 +128,8 @@ Span fetch_between(Stream& stream, const Domain& domain, Direction direction, si
         .multiply_by_powers(stream, table.from(bytes), {}, points.shift, points.root, Order::kBitReversed);
     table_for<SlicedTable>(domain.field).make_block_powers(stream, table.slice(0, bytes), table.from(bytes), scale);
   };
-  const std::string key = key_of('b', domain, direction, TableKind::kCoset) + static_cast<char>(passes);
-  return cached_table(stream, key, bytes + (bytes >> lower_stages_of(domain.log_size)), build).slice(0, bytes);
+  const Key key(Form::kBetween, domain, direction, TableKind::kCoset, passes);
+  return cached_table(stream, key.bytes(), bytes + (bytes >> lower_stages_of(domain.log_size)), build).slice(0, bytes);
 }
 
 enum class ShiftPlace : uint8_t { kNowhere, kTwiddles, kRowFactors };
@@ -126,16 +142,17 @@ ShiftPlace place_of_shift(const Domain& domain, Direction direction, Network net
 
 }  // namespace
 
-Twiddles twiddles_for(Stream& stream, const Domain& domain, Direction direction, Network network) {
-  Twiddles twiddles;
+std::shared_ptr<const Twiddles> twiddles_for(Stream& stream, const Domain& domain, Direction direction,
+                                             Network network) {
+  auto twiddles = std::make_shared<Twiddles>();
   if (domain.log_size == 0) return twiddles;
   const ShiftPlace shift = place_of_shift(domain, direction, network);
-  twiddles.root_node = shift == ShiftPlace::kTwiddles ? 1 : 0;
-  twiddles.split_stages = split_stages_of(domain);
-  std::tie(twiddles.plain, twiddles.split) =
-      fetch(stream, domain, direction, twiddles.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
+  twiddles->root_node = shift == ShiftPlace::kTwiddles ? 1 : 0;
+  twiddles->split_stages = split_stages_of(domain);
+  std::tie(twiddles->plain, twiddles->split) =
+      fetch(stream, domain, direction, twiddles->root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup);
   if (shift == ShiftPlace::kRowFactors)
-    twiddles.row_factors = fetch(stream, domain, direction, TableKind::kRowFactors).first;
+    twiddles->row_factors = fetch(stream, domain, direction, TableKind::kRowFactors).first;
   return twiddles;
 }
 
@@ -155,9 +172,9 @@ std::shared_ptr<const Twiddles> sliced_twiddles_for(Stream& stream, const Domain
   const size_t bytes = domain.size() * element_bytes(domain.field) + matrices * sizeof(SliceMatrix);
   if (bytes > stream.memory().account.room_alone() / kShareOfRoom) return nullptr;
 
-  const size_t passes = std::ranges::count_if(
+  const auto passes = static_cast<uint32_t>(std::ranges::count_if(
       schedule_sliced_passes(network, {domain.log_size, first_stage, 1, 1}, shift == ShiftPlace::kRowFactors),
-      [](const Pass& pass) { return pass.slicing.applies; });
+      [](const Pass& pass) { return pass.slicing.applies; }));
   const auto [upper_matrices, plain] = fetch_matrices(stream, domain.raised(lower_stages), direction, upper_kind);
   Twiddles twiddles{.plain = plain, .root_node = shift == ShiftPlace::kTwiddles ? 1U : 0U};
   twiddles.sliced = {
@@ -179,10 +196,11 @@ Span shoup_twiddles_for(Stream& stream, const Domain& domain, Direction directio
   // The last round of a column takes plain twiddles, and other passes have runs of at least 16.
   const uint32_t stages = domain.log_size - ceil_log2(ceil_div(kMinStreamedInner, width));
   const TableKind kind = twiddles.root_node == 1 ? TableKind::kCoset : TableKind::kSubgroup;
-  const std::string key = key_of('s', domain, direction, kind) + static_cast<char>(stages);
-  return cached_table(stream, key, entries_of(kind, stages) * 2 * element_bytes(domain.field), [&](const Span& table) {
-    table_for<StreamedTable>(domain.field).make_shoup_twiddles(stream, table, twiddles.plain);
-  });
+  const Key key(Form::kShoup, domain, direction, kind, stages);
+  return cached_table(stream, key.bytes(), entries_of(kind, stages) * 2 * element_bytes(domain.field),
+                      [&](const Span& table) {
+                        table_for<StreamedTable>(domain.field).make_shoup_twiddles(stream, table, twiddles.plain);
+                      });
 } catch (const Error& error) {
   if (error.status() != Status::kOutOfMemory) throw;
   return {};

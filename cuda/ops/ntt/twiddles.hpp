@@ -10,7 +10,8 @@ namespace zks {
 
 // From the device's cache, or built on the stream. Where the coefficients are on the network's natural side, the shift
 // is part of the twiddles and costs nothing; otherwise it becomes row factors.
-Twiddles twiddles_for(Stream& stream, const Domain& domain, Direction direction, Network network);
+std::shared_ptr<const Twiddles> twiddles_for(Stream& stream, const Domain& domain, Direction direction,
+                                             Network network);
 
 bool has_row_factors(const Domain& domain, Direction direction, Network network);
 

@@ -8,7 +8,7 @@ constexpr size_t kMaxTables = 128;
 
 }  // namespace
 
-std::shared_ptr<Allocation> TableCache::find(const std::string& key) {
+std::shared_ptr<Allocation> TableCache::find(std::string_view key) {
   const std::lock_guard lock(mutex_);
   if (!bring_to_front(key)) return nullptr;
   if (tables_.front().memory) return tables_.front().memory;
@@ -17,11 +17,11 @@ std::shared_ptr<Allocation> TableCache::find(const std::string& key) {
   return nullptr;
 }
 
-void TableCache::add(const std::string& key, std::shared_ptr<Allocation> memory, size_t bytes) {
+void TableCache::add(std::string_view key, std::shared_ptr<Allocation> memory, size_t bytes) {
   Tables dropped;
   const std::lock_guard lock(mutex_);
   size_t room = account_.capacity() / 4;
-  if (bytes <= room && !bring_to_front(key)) tables_.push_front({key, std::move(memory), bytes});
+  if (bytes <= room && !bring_to_front(key)) tables_.push_front({std::string(key), std::move(memory), bytes});
   auto kept_end = tables_.begin();
   for (size_t kept = 0; kept_end != tables_.end() && kept < kMaxTables && kept_end->bytes <= room; ++kept) {
     room -= kept_end++->bytes;
@@ -41,7 +41,7 @@ void TableCache::add_stand_ins(TableCache& real) {
   for (const Table& table : real.tables_) tables_.push_back({table.key, nullptr, table.bytes});
 }
 
-bool TableCache::bring_to_front(const std::string& key) {
+bool TableCache::bring_to_front(std::string_view key) {
   const auto found = std::ranges::find(tables_, key, &Table::key);
   if (found == tables_.end()) return false;
   tables_.splice(tables_.begin(), tables_, found);

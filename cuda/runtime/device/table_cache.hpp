@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 #include "runtime/device/memory_account.hpp"
 
@@ -19,8 +20,8 @@ class TableCache {
   explicit TableCache(MemoryAccount& account) : account_(account) {}
 
   // Null if there is none.
-  std::shared_ptr<Allocation> find(const std::string& key);
-  void add(const std::string& key, std::shared_ptr<Allocation> memory, size_t bytes);
+  std::shared_ptr<Allocation> find(std::string_view key);
+  void add(std::string_view key, std::shared_ptr<Allocation> memory, size_t bytes);
 
   // Returns whether it held any.
   bool clear();
@@ -39,7 +40,7 @@ class TableCache {
   // Most recently used first.
   using Tables = std::list<Table>;
 
-  bool bring_to_front(const std::string& key);
+  bool bring_to_front(std::string_view key);
   // The caller destroys the result after it has unlocked.
   Tables drop_from(Tables::iterator first);
 
