@@ -49,9 +49,9 @@ void Domain::check() const {
 }
 
 Domain Domain::raised(uint32_t log_index) const {
-  Domain smaller = coset(log_index, 0);
-  smaller.shift = table_for<FieldTable>(field).power(canonical_shift(), pow2(log_index));
-  return smaller;
+  const FieldTable& numbers = table_for<FieldTable>(field);
+  return {field, log_size - log_index, numbers.power(canonical_root(), pow2(log_index)),
+          numbers.power(canonical_shift(), pow2(log_index))};
 }
 
 Domain Domain::coset(uint32_t log_index, size_t residue) const {
