@@ -36,14 +36,14 @@ LocalTransform::Reversal LocalTransform::reversal_for(Network network, Orders or
   return input_fits ? Reversal::kOutput : Reversal::kInput;
 }
 
-void LocalTransform::run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const {
-  run_or_hand_over(stream, out, in, scratch, nullptr);
+void LocalTransform::run(Stream& stream, Batch out, Batch in, Scratch scratch) const {
+  run_or_hand_over(stream, std::move(out), std::move(in), scratch, nullptr);
 }
 
-void LocalTransform::run_or_hand_over(Stream& stream, const Batch& output, const Batch& input, Scratch scratch,
+void LocalTransform::run_or_hand_over(Stream& stream, Batch out, Batch in, Scratch scratch,
                                       const Takeover& takeover) const {
-  const Batch out = output.of_coefficients(degree_);
-  const Batch in = input.of_coefficients(degree_);
+  out = std::move(out).of_coefficients(degree_);
+  in = std::move(in).of_coefficients(degree_);
   const size_t bytes = element_bytes(domain_.field);
   // The pass with the last stage can reverse as it goes, if no block overwrites what another has yet to read.
   const bool can_fuse = reversal_ == (network_ == Network::kCooleyTukey ? Reversal::kOutput : Reversal::kInput);
@@ -123,8 +123,8 @@ LocalExtension::LocalExtension(Stream& stream, const Domain& domain, uint32_t lo
       evaluation_(stream, domain_, Direction::kForward, Network::kCooleyTukey, log_blowup) {}
 
 void LocalExtension::run(Stream& stream, Batch out, Batch in) const {
-  out = out.of_coefficients(degree_);
-  in = in.of_coefficients(degree_);
+  out = std::move(out).of_coefficients(degree_);
+  in = std::move(in).of_coefficients(degree_);
   const Passes passes = evaluation_.passes_for(stream, in);
   const auto job_for = [&](const Pass& pass) {
     return PassJob{pass, PassOperand::in_order(out, pass), PassOperand::in_order(out, pass), in.columns};

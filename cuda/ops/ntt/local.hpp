@@ -20,12 +20,11 @@ class LocalTransform {
  public:
   LocalTransform(Stream& stream, const Domain& domain, Direction direction, Orders orders);
 
-  void run(Stream& stream, const Batch& out, const Batch& in, Scratch scratch) const;
+  void run(Stream& stream, Batch out, Batch in, Scratch scratch) const;
 
   // Is offered the last pass, and returns whether it has run it.
   using Takeover = std::function<bool(const Passes&, const PassJob&)>;
-  void run_or_hand_over(Stream& stream, const Batch& output, const Batch& input, Scratch scratch,
-                        const Takeover& takeover) const;
+  void run_or_hand_over(Stream& stream, Batch out, Batch in, Scratch scratch, const Takeover& takeover) const;
 
   // For a transform whose two sides differ in order.
   PartedTransform in_parts(Stream& stream, const Span& column, uint32_t log_parts) const;

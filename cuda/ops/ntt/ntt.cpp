@@ -52,11 +52,12 @@ struct Operands {
 Operands checked_operands(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const Span& out_span,
                           const Span& in_span) {
   check_extension(plan.domain, log_blowup);
-  const Matrix in = checked_matrix(plan, in_span, plan.domain.size() >> log_blowup, plan.layout.input_stride, "input");
-  const Matrix out = checked_matrix(plan, out_span, plan.domain.size(), plan.layout.output_stride, "output");
+  Matrix in = checked_matrix(plan, in_span, plan.domain.size() >> log_blowup, plan.layout.input_stride, "input");
+  Matrix out = checked_matrix(plan, out_span, plan.domain.size(), plan.layout.output_stride, "output");
   const bool in_place = out_span.address() == in_span.address() && (in.pitch() == out.pitch() || in.columns == 1);
   if (!in_place) check_disjoint(out_span, "output", in_span, "input");
-  return {out, in, in.columns != 0 ? members_for(streams, out, in) : StreamSet()};
+  const StreamSet members = in.columns != 0 ? members_for(streams, out, in) : StreamSet();
+  return {std::move(out), std::move(in), members};
 }
 
 // prepare(stream) gives what a LocalWork::Run can hold.
@@ -87,8 +88,10 @@ void transform(StreamSet streams, const NttPlan& plan, Direction direction, cons
 void extend(StreamSet streams, const NttPlan& plan, uint32_t log_blowup, const Span& out, const Span& in) {
   const TraceRange trace("zks::lde");
   dispatch(checked_operands(streams, plan, log_blowup, out, in), plan.domain, [&](Stream& stream) {
-    return [extension = LocalExtension(stream, plan.domain, log_blowup, plan.orders)](
-               Stream& on, const Batch& to, const Batch& from, Scratch /*scratch*/) { extension.run(on, to, from); };
+    return [extension = LocalExtension(stream, plan.domain, log_blowup, plan.orders)](Stream& on, Batch to, Batch from,
+                                                                                      Scratch /*scratch*/) {
+      extension.run(on, std::move(to), std::move(from));
+    };
   });
 }
 

@@ -16,7 +16,7 @@ struct Batch {
   size_t width = 1;
 
   // A batch of extension elements as one of their coefficients, which makes its rows wider.
-  Batch of_coefficients(size_t degree) const { return {span, columns, stride * degree, width * degree}; }
+  Batch of_coefficients(size_t degree) && { return {std::move(span), columns, stride * degree, width * degree}; }
 };
 
 uint32_t checked_log2(size_t length, const char* name);

@@ -47,14 +47,16 @@ class Span {
     return allocation() != nullptr && allocation_->kind() == MemoryKind::kDevice ? &allocation_->device() : nullptr;
   }
 
-  Span slice(size_t offset, size_t bytes) const {
+  Span slice(size_t offset, size_t bytes) const& { return Span(*this).slice(offset, bytes); }
+
+  // Each copy of a span costs two atomic operations, which show in the time of a small call.
+  Span slice(size_t offset, size_t bytes) && {
     if (offset > size_ || bytes > size_ - offset) {
       fail(Status::kInvalidArgument, bytes, " bytes at offset ", offset, " do not fit in ", size_, " bytes");
     }
-    Span part = *this;
-    part.address_ += offset;
-    part.size_ = bytes;
-    return part;
+    address_ += offset;
+    size_ = bytes;
+    return std::move(*this);
   }
 
   Span from(size_t offset) const { return slice(offset, size_ - lesser(offset, size_)); }
