@@ -76,6 +76,23 @@ ZKS_INLINE uint32_t increment_and_publish(uint32_t* counter) {
 #endif
 }
 
+// For a counter in the block's own memory. On the host, one thread runs the whole block.
+ZKS_INLINE void increment_in_block(uint32_t* counter) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(counter, 1);
+#else
+  ++*counter;
+#endif
+}
+
+ZKS_INLINE void atomic_add(uint32_t* sum, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(sum, value);
+#else
+  __atomic_fetch_add(sum, value, __ATOMIC_RELAXED);
+#endif
+}
+
 ZKS_INLINE void atomic_max(uint32_t* greatest, uint32_t value) {
 #ifdef __CUDA_ARCH__
   atomicMax(greatest, value);

@@ -18,6 +18,7 @@ void check_plan(const MsmShape& shape, MsmMachine machine) {
   ASSERT_LT(plan.buckets(plan.msms_per_launch) + plan.max_slots, size_t{kNegative} - 1);
   ASSERT_LE(plan.fine_bits, std::min(kMaxSortBits, windows.log_unit()));
   ASSERT_LE(windows.bits(0) - 1 - plan.fine_bits, kMaxSortBits);
+  ASSERT_LE(plan.buckets(1) >> plan.fine_bits, kMaxBinsPerMsm);
 }
 
 TEST(MsmPlan, IndexesAndTheSortFitAtEverySize) {

@@ -11,6 +11,8 @@ namespace zks {
 
 // The GPU sorts in two passes: into bins of 2^fine_bits buckets, then within each bin.
 inline constexpr uint32_t kMaxSortBits = 11;
+// A block of Recode counts the zeros and all the bins of an MSM, in the 48 KiB of shared memory that any GPU grants.
+inline constexpr uint32_t kMaxBinsPerMsm = (48 << 10) / sizeof(uint32_t) - 1;
 // A larger tile writes longer runs, and takes more shared memory.
 inline constexpr uint32_t kTinySortTile = 3584;
 inline constexpr uint32_t kSmallSortTile = 8192;
@@ -43,6 +45,7 @@ struct Arrangement {
 
   ZKS_INLINE uint32_t segments() const { return msms * windows.sets * windows.rows; }
   ZKS_INLINE uint32_t bins() const { return cutting.bucket_count >> fine_bits; }
+  ZKS_INLINE uint32_t bins_per_msm() const { return windows.units() << (windows.log_unit() - fine_bits); }
 
   // A segment is the `length` digits of one window of one MSM.
   ZKS_INLINE uint32_t first_point(uint32_t segment) const {
@@ -51,9 +54,37 @@ struct Arrangement {
 
   static constexpr size_t kTotalsWords = 4;
 
-  static size_t counter_words(size_t buckets, uint32_t fine_bits) {
-    return kTotalsWords + 2 * size_t{Cutting::kMaxLength + 1} + 2 * buckets + 4 * ((buckets >> fine_bits) + 1);
+  // Up to SortCounters::bucket_cursors.
+  static size_t zeroed_words(size_t buckets, uint32_t fine_bits) {
+    return kTotalsWords + 2 * size_t{Cutting::kMaxLength + 1} + (buckets >> fine_bits) + buckets;
   }
+
+  static size_t counter_words(size_t buckets, uint32_t fine_bits) {
+    return zeroed_words(buckets, fine_bits) + buckets + 3 * ((buckets >> fine_bits) + 1);
+  }
+};
+
+// Arrangement::counters. They start as zero up to `bucket_cursors`, and then Recode counts the sizes of the bins.
+struct SortCounters {
+  uint32_t* length_counts;
+  uint32_t* length_cursors;
+  uint32_t* bin_sizes;
+  uint32_t* bucket_sizes;
+  uint32_t* bucket_cursors;
+  uint32_t* bin_cursors;
+  // These two have one more value, the total.
+  uint32_t* bin_starts;
+  uint32_t* bin_first_tiles;
+
+  ZKS_INLINE explicit SortCounters(const Arrangement& job)
+      : length_counts(job.counters + Arrangement::kTotalsWords),
+        length_cursors(length_counts + Cutting::kMaxLength + 1),
+        bin_sizes(length_cursors + Cutting::kMaxLength + 1),
+        bucket_sizes(bin_sizes + job.bins()),
+        bucket_cursors(bucket_sizes + job.cutting.bucket_count),
+        bin_cursors(bucket_cursors + job.cutting.bucket_count),
+        bin_starts(bin_cursors + job.bins()),
+        bin_first_tiles(bin_starts + job.bins() + 1) {}
 };
 
 void arrange_on_gpu(Launch launch, const Arrangement& arrangement);

@@ -1,8 +1,8 @@
 // A most-significant-digit radix sort in two passes, then a counting sort of the pieces by length.
 //
-// Each pass counts and then scatters, in tiles of a fixed size whatever the buckets' sizes are, so skewed scalars cost
-// no more than uniform ones. Order within a bucket does not matter and zero digits are dropped, which lets this move
-// about a third of the bytes of a general radix sort.
+// Each pass scatters by sizes that are counted before it: the bins' in Recode, and the buckets' here. Its tiles have a
+// fixed size whatever those are, so skewed scalars cost no more than uniform ones. Order within a bucket does not
+// matter and zero digits are dropped, which lets this move about a third of the bytes of a general radix sort.
 //
 //   digits, by window and scalar     --first pass-->     entries by bin     --second pass-->     entries by bucket
 //   sign | bin | bucket in the bin                       sign | point                            sign | point
@@ -25,29 +25,6 @@ constexpr uint32_t kRankShift = 16;
 constexpr uint32_t kLengths = Cutting::kMaxLength + 1;
 
 using BlockScan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-
-// Arrangement::counters. Everything before `bucket_cursors` starts as zero.
-struct Counters {
-  uint32_t* length_counts;
-  uint32_t* length_cursors;
-  uint32_t* bin_sizes;
-  uint32_t* bucket_sizes;
-  uint32_t* bucket_cursors;
-  uint32_t* bin_cursors;
-  // These two have one more value, the total.
-  uint32_t* bin_starts;
-  uint32_t* bin_first_tiles;
-
-  __host__ __device__ explicit Counters(const Arrangement& job)
-      : length_counts(job.counters + Arrangement::kTotalsWords),
-        length_cursors(length_counts + kLengths),
-        bin_sizes(length_cursors + kLengths),
-        bucket_sizes(bin_sizes + job.bins()),
-        bucket_cursors(bucket_sizes + job.cutting.bucket_count),
-        bin_cursors(bucket_cursors + job.cutting.bucket_count),
-        bin_starts(bin_cursors + job.bins()),
-        bin_first_tiles(bin_starts + job.bins() + 1) {}
-};
 
 // An entry on its way through shared memory, in six bytes.
 struct Staged {
@@ -74,8 +51,7 @@ class DigitTile {
     digits_ = job.entries + segment * job.length + offset;
   }
 
-  __device__ uint32_t* counts() const { return Counters(job_).bin_sizes + (first_bucket_ >> job_.fine_bits); }
-  __device__ uint32_t* cursors() const { return Counters(job_).bin_cursors + (first_bucket_ >> job_.fine_bits); }
+  __device__ uint32_t* cursors() const { return SortCounters(job_).bin_cursors + (first_bucket_ >> job_.fine_bits); }
   __device__ uint32_t key(uint32_t i) const { return digits_[i]; }
   __device__ uint32_t class_of(uint32_t key) const { return ((key & ~kNegative) - first_bucket_) >> job_.fine_bits; }
 
@@ -106,7 +82,7 @@ class BinTile {
   static constexpr bool kKeysHoldRanks = true;
 
   __device__ explicit BinTile(const Arrangement& job) : job_(job) {
-    const Counters counters(job);
+    const SortCounters counters(job);
     // The last bin whose first tile is at or before this one; the block narrows the range kThreads-fold in each step.
     uint32_t bin = 0;
     for (uint32_t range = job.bins() + 1; range > 1;) {
@@ -120,8 +96,8 @@ class BinTile {
     first_bucket_ = bin << job.fine_bits;
   }
 
-  __device__ uint32_t* counts() const { return Counters(job_).bucket_sizes + first_bucket_; }
-  __device__ uint32_t* cursors() const { return Counters(job_).bucket_cursors + first_bucket_; }
+  __device__ uint32_t* counts() const { return SortCounters(job_).bucket_sizes + first_bucket_; }
+  __device__ uint32_t* cursors() const { return SortCounters(job_).bucket_cursors + first_bucket_; }
   __device__ uint32_t key(uint32_t i) const { return job_.binned_buckets[begin_ + i]; }
   __device__ uint32_t class_of(uint32_t key) const { return key; }
 
@@ -169,13 +145,13 @@ __device__ void count_tile(const Tile& tile, uint32_t (&keys)[kPerThread], uint3
   }
 }
 
-template <class Tile>
-__global__ void __launch_bounds__(kThreads) count_classes(const __grid_constant__ Arrangement job) {
+template <uint32_t kTile>
+__global__ void __launch_bounds__(kThreads) count_buckets(const __grid_constant__ Arrangement job) {
   __shared__ uint32_t histogram[kMaxClasses];
   await_previous_kernel();
-  const Tile tile(job);
+  const BinTile<kTile> tile(job);
   if (tile.size == 0) return;
-  uint32_t keys[Tile::kSize / kThreads];
+  uint32_t keys[kTile / kThreads];
   count_tile<false>(tile, keys, histogram);
   flush(histogram, tile.classes, tile.counts());
 }
@@ -265,7 +241,7 @@ __global__ void __launch_bounds__(1024) place_bins(const __grid_constant__ Arran
   using Scan = cub::BlockScan<uint64_t, 1024, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage scan_storage;
   await_previous_kernel();
-  const Counters counters(job);
+  const SortCounters counters(job);
   uint64_t before = 0;
   for (uint32_t base = 0; base <= job.bins(); base += 1024 * kItems) {
     const uint32_t first = base + threadIdx.x * kItems;
@@ -297,7 +273,7 @@ __global__ void __launch_bounds__(kThreads) place_buckets(const __grid_constant_
   __shared__ BlockScan::TempStorage scan_storage;
   __shared__ uint32_t histogram[kLengths];
   await_previous_kernel();
-  const Counters counters(job);
+  const SortCounters counters(job);
   const uint32_t first = blockIdx.x * kMaxClasses + threadIdx.x * kClassesPerThread;
   const uint32_t cap = job.cutting.cap(job.totals->entries);
   const uint32_t block_start = counters.bin_starts[blockIdx.x * kMaxClasses >> job.fine_bits];
@@ -362,7 +338,7 @@ __global__ void __launch_bounds__(kLengths) cut_buckets(const __grid_constant__ 
   __shared__ Scan::TempStorage scan_storage;
   __shared__ uint32_t histogram[kLengths];
   await_previous_kernel();
-  const Counters counters(job);
+  const SortCounters counters(job);
   const uint32_t bucket = blockIdx.x * kLengths + threadIdx.x;
   const bool exists = bucket < job.cutting.bucket_count;
   const uint32_t size = exists ? counters.bucket_sizes[bucket] : 0;
@@ -400,10 +376,9 @@ void sort_entries(Launch launch, const Arrangement& job) {
   static_assert(kShared + 1024 <= sort_tile_bytes(kTile));
   const uint64_t digit_tiles = job.segments() * ceil_div(job.length, kTile);
   const uint64_t bin_tiles = uint64_t{job.segments()} * job.length / kTile + job.bins();
-  run_kernel(launch, {digit_tiles, kThreads}, count_classes<DigitTile<kTile>>, job);
   run_kernel(launch, {1, 1024}, place_bins, job);
   run_kernel(launch, {digit_tiles, kThreads, 1, kShared}, scatter_classes<DigitTile<kTile>>, job);
-  run_kernel(launch, {bin_tiles, kThreads}, count_classes<BinTile<kTile>>, job);
+  run_kernel(launch, {bin_tiles, kThreads}, count_buckets<kTile>, job);
   run_kernel(launch, {ceil_div(job.cutting.bucket_count, kMaxClasses), kThreads}, place_buckets, job);
   run_kernel(launch, {bin_tiles, kThreads, 1, kShared}, scatter_classes<BinTile<kTile>>, job);
 }
@@ -411,10 +386,6 @@ void sort_entries(Launch launch, const Arrangement& job) {
 }  // namespace
 
 void arrange_on_gpu(Launch launch, const Arrangement& arrangement) {
-  const size_t zeroed = Counters(arrangement).bucket_cursors - arrangement.counters.get();
-  check_cuda(
-      cudaMemsetAsync(arrangement.counters, 0, zeroed * sizeof(uint32_t), static_cast<cudaStream_t>(launch.stream)),
-      "clearing counters");
   if (arrangement.tile == kLargeSortTile) sort_entries<kLargeSortTile>(launch, arrangement);
   if (arrangement.tile == kSmallSortTile) sort_entries<kSmallSortTile>(launch, arrangement);
   if (arrangement.tile == kTinySortTile) sort_entries<kTinySortTile>(launch, arrangement);

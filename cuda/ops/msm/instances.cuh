@@ -5,7 +5,7 @@
 #include "ops/msm/recode_kernel.hpp"
 #include "ops/msm/reduce_kernels.hpp"
 
-ZKS_FOR_EACH_KERNEL(zks::Recode<Type>);
+ZKS_BLOCK_KERNEL(zks::Recode<Type>);
 ZKS_FOR_EACH_KERNEL(zks::SumPieces<Type>);
 ZKS_FOR_EACH_KERNEL(zks::SumPiecesAffine<Type>);
 ZKS_FOR_EACH_KERNEL(zks::MergeSlots<Type>);

@@ -192,7 +192,7 @@ std::optional<MsmPlan> fit(const MsmShape& shape, MsmMachine machine, const Wind
     const size_t chunk = ceil_div(shape.length, msms == 1 ? ceil_div(parts, shape.msms) : 1);
     const MsmPlan plan = lay_out(shape, machine, windows, chunk, msms, budget);
     if (chunk * msms * windows.rows * windows.sets <= kMaxEntries && plan.buckets(msms) <= kMaxBuckets &&
-        plan.total_bytes() <= budget) {
+        plan.buckets(1) >> plan.fine_bits <= kMaxBinsPerMsm && plan.total_bytes() <= budget) {
       return plan;
     }
     if (msms == 1 && chunk <= kMinChunk) return std::nullopt;

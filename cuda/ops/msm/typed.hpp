@@ -112,14 +112,15 @@ class TypedMsmTable final : public MsmTable {
 
  private:
   static void recode(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) {
+    const size_t zeroed_words = Arrangement::zeroed_words(plan.buckets(chunk.msms), plan.fine_bits);
+    fill(stream, scratch.slice(plan.scratch.counters, zeroed_words * sizeof(uint32_t)), 0);
     Op op(stream, Length::kLong);
-    op.for_each(chunk.length * chunk.msms, Recode<G>{.scalars = op.read(chunk.scalars),
-                                                     .digits = op.write(scratch).at<uint32_t>(plan.scratch.entries),
-                                                     .excess = op.write<uint32_t>(chunk.excess),
-                                                     .windows = plan.windows,
-                                                     .length = static_cast<uint32_t>(chunk.length),
-                                                     .form = chunk.form,
-                                                     .width = chunk.width});
+    const Recode<G> kernel{.scalars = op.read(chunk.scalars),
+                           .excess = op.write<uint32_t>(chunk.excess),
+                           .job = arrangement_of(plan, op.write(scratch), chunk),
+                           .form = chunk.form,
+                           .width = chunk.width};
+    op.for_each_block(kernel.grid(), kernel);
   }
 
   static void fill_buckets(Stream& stream, const MsmPlan& plan, const Span& scratch, const Chunk& chunk) {
